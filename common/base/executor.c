@@ -11,6 +11,7 @@
 struct task {
     void (*run)(void *);
     void *argument;
+    int64_t deadline_ms;
 };
 
 struct executor {
@@ -37,7 +38,10 @@ static bool take_task(struct executor *executor, struct task *task)
     if (found) {
         *task = executor->ring[executor->first];
         executor->first = (executor->first + 1) % executor->capacity;
-        pace_note_departure(&executor->pace, clock_monotonic_us(), --executor->count);
+        int64_t now_us = clock_monotonic_us();
+        pace_note_departure(&executor->pace, now_us, --executor->count);
+        if (now_us / 1000 > task->deadline_ms)
+            pace_skip_step(&executor->pace);
     }
     pthread_mutex_unlock(&executor->lock);
     return found;
@@ -87,7 +91,7 @@ bool executor_submit_by(struct executor *executor, int64_t deadline_ms, void (*r
                     pace_allows(&executor->pace, executor->count, left_ms);
     if (has_room) {
         size_t last = (executor->first + executor->count++) % executor->capacity;
-        executor->ring[last] = (struct task){run, argument};
+        executor->ring[last] = (struct task){run, argument, deadline_ms};
         pthread_cond_signal(&executor->changed);
     }
     executor->refusal_count += !has_room;

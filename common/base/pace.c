@@ -22,6 +22,11 @@ void pace_note_departure(struct pace *pace, int64_t now_us, size_t waiting_count
     pace->departed_us = waiting_count > 0 ? now_us : 0;
 }
 
+void pace_skip_step(struct pace *pace)
+{
+    pace->departed_us = 0;
+}
+
 bool pace_allows(const struct pace *pace, size_t waiting_count, int64_t left_ms)
 {
     return left_ms < 0 || (int64_t)waiting_count * pace->step_ns / 1000000 <= left_ms / 2;

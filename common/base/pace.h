@@ -15,6 +15,10 @@ struct pace {
 
 void pace_note_departure(struct pace *pace, int64_t now_us, size_t waiting_count);
 
+// The one that just left is out of time, and will be dropped. Were that timed as a step, a queue
+// that had fallen behind would seem quick, and let in enough to fall behind again.
+void pace_skip_step(struct pace *pace);
+
 // Whether the wait would leave it half of its time. One that has none left is let in, to be told
 // so.
 bool pace_allows(const struct pace *pace, size_t waiting_count, int64_t left_ms);

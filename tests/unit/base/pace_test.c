@@ -33,5 +33,18 @@ START_TEST(neither_a_stall_nor_an_empty_queue_passes_for_slowness)
 }
 END_TEST
 
+START_TEST(dropping_what_is_out_of_time_does_not_pass_for_speed)
+{
+    struct pace pace = {0};
+    int64_t now_us = depart_steadily(&pace, 0, 10000);
+    for (int i = 0; i < 1000; i++) {
+        pace_skip_step(&pace);
+        pace_note_departure(&pace, ++now_us, 1);
+    }
+    ck_assert(!pace_allows(&pace, 6, 100));
+}
+END_TEST
+
 TEST_SUITE("pace", newcomer_may_wait_for_half_of_its_time,
+           dropping_what_is_out_of_time_does_not_pass_for_speed,
            neither_a_stall_nor_an_empty_queue_passes_for_slowness)
