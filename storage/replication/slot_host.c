@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/log.h"
+#include "storage/engine/logged_records.h"
 #include "storage/replication/disk/apply.h"
 
 enum {
@@ -24,13 +25,25 @@ static void sync_if_catching_up(struct slot_host *host, uint32_t slot)
         change_log_sync_next(host->log);
 }
 
+// A loader that lost rows to a power cut could not tell, and would publish the rest. A space that
+// this node has not yet heard of may be a load's.
+static void sync_if_loading(struct slot_host *host, const struct log_entry *entry)
+{
+    if (entry->changes.size == 0)
+        return;
+    struct catalog *catalog = catalog_holder_get(host->options.engine->catalogs);
+    const struct table *table = catalog_find_space(catalog, logged_space(entry->changes));
+    if (table == NULL || (table->version != NULL && table->version->state == VERSION_LOADING))
+        change_log_sync_next(host->log);
+    catalog_release(catalog);
+}
+
 static void log_append(struct replica_host *base, uint32_t slot, const struct log_entry *entry,
                        uint64_t committed)
 {
     change_log_append(host_of(base)->log, slot, entry, committed);
     sync_if_catching_up(host_of(base), slot);
-    if (entry->operation == MUTATION_SEAL) // Nor rows of a load that is about to be published.
-        change_log_sync_next(host_of(base)->log);
+    sync_if_loading(host_of(base), entry);
     slot_host_touch(host_of(base), slot);
 }
 

@@ -46,10 +46,11 @@ class Power:
         for path, synced in self._take_records().items():
             self._record(path, synced)
 
-    def cut(self, rng):
+    def cut(self, rng=None):
+        """With no random numbers, it takes all that it can."""
         for path, synced in self._take_records().items():
             size = path.stat().st_size
-            left = rng.choice([synced, rng.randint(synced, size)])
+            left = rng.choice([synced, rng.randint(synced, size)]) if rng else synced
             os.truncate(path, left)
             self.cut_bytes += size - left
             self._record(path, left)

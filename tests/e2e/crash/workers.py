@@ -135,7 +135,7 @@ class SequenceWorker(Worker):
 
 
 class LoadWorker(Worker):
-    """A version that was published is whole, whatever else a power cut has taken."""
+    """A load goes on after any crash and is published whole, whatever else has been lost."""
 
     steps = (("load", 20), ("roll_back", 1))
 
@@ -178,7 +178,7 @@ class LoadWorker(Worker):
         if found:
             assert self.read_rows() == self.contents[self.versions[0]]
 
-        if may_lose or self.loading == self.versions[0]:
+        if self.loading == self.versions[0]:
             self.loading = None
         for each in versions:
             if each.state == each.LOADING and each.version != self.loading:
