@@ -57,6 +57,7 @@ def test_stalled_scans_neither_fill_the_memory_nor_shut_out_reads(server, blobs,
     scans = [services.FeaturesStub(stalled).Scan(request) for _ in range(3000)]
     while not queue(server, "refusals_total", "calls") or queue(server, "length", "scans"):
         assert blobs.get(0) == {"blob": BLOB}
+    assert blobs.get(1) == {"blob": BLOB}
     assert len(eventually(lambda: succeeds(blobs.scan), "room for a scan")) == 64
     for scan in scans:
         scan.cancel()
