@@ -19,7 +19,7 @@ add_custom_target(man_pages ALL DEPENDS ${man_pages})
 install(FILES ${man_pages} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ../api/featd.proto DESTINATION ${CMAKE_INSTALL_DATADIR}/featd)
 install(FILES ../README.md TYPE DOC)
-install(DIRECTORY ../docs TYPE DOC FILES_MATCHING PATTERN *.md PATTERN *.png
+install(DIRECTORY ../docs TYPE DOC FILES_MATCHING PATTERN *.md PATTERN *.png PATTERN *.svg
         PATTERN examples EXCLUDE)
 
 # Only in the package, since these need the user that it creates.

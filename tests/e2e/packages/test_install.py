@@ -60,6 +60,14 @@ def test_installed_programs_load_and_serve(featctl):
     assert_row_is_served(featctl)
 
 
+def test_installed_pages_have_their_pictures(built):
+    docs = built.prefix / "share/doc/featd/docs"
+    text = "".join(page.read_text() for page in docs.glob("*.md"))
+    pictures = re.findall(r"!\[.*?\]\((.*?)\)", text)
+    assert pictures
+    assert [name for name in pictures if not (docs / name).is_file()] == []
+
+
 def test_all_give_one_version(built):
     version = built.deb.name.split("_")[1]
     for name in PROGRAMS:
