@@ -71,7 +71,7 @@ static const struct flag flags[] = {
     {WITH_DATA, "log-retention", "TIME", "1h",
      "How long changes are kept for those who follow them", parse_retention,
      OPTION(log_retention_ms)},
-    {WITH_DATA, "log-size", "SIZE", "1G", "The most disk that those changes may take",
+    {WITH_DATA, "log-size", "SIZE", "1G", "The size to which those changes are trimmed",
      parse_log_size, OPTION(log_bytes)},
     {WITH_DATA, "salvage", NULL, "", "Start even if a damaged file has taken some recent writes",
      parse_switch, OPTION(salvages)},
