@@ -93,7 +93,7 @@ def test_it_installs_from_source_and_needs_no_extra(origin, servers, tmp_path):
         run(*git, "init")
         run(*git, "add", ".")
         run(*git, "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "-")
-        source = f"git+file://{tmp_path}/clone#subdirectory=clients/python"
+        source = f"featd @ git+file://localhost{tmp_path}/clone#subdirectory=clients/python"
     python = make_environment("newest", tmp_path / "venv")
     pip(python, "install", source)
     for action in "write", "check":
