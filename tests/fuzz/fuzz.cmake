@@ -9,15 +9,15 @@ add_compile_definitions(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 add_link_options(${sanitizers})
 set(CMAKE_BUILD_TYPE Fuzz CACHE STRING "" FORCE)  # One with no flags of its own.
 
-# featctl without the commands and Kafka, which would only lengthen the build.
+# featctl without its commands, which would only lengthen the build.
 function(add_featctl_readers)
   set(folders backup disk input output tables values)
   list(TRANSFORM folders REPLACE ".+" "${PROJECT_SOURCE_DIR}/tools/featctl/\\0/*.c")
   file(GLOB sources CONFIGURE_DEPENDS ${folders})
-  set(others export/checkpoint.c flags.c load/binder.c patience.c remote.c)
+  set(others export/checkpoint.c flags.c ingest/decoder.c load/binder.c patience.c remote.c)
   list(TRANSFORM others PREPEND ${PROJECT_SOURCE_DIR}/tools/featctl/)
   add_library(featctl_readers STATIC ${sources} ${others})
-  target_link_libraries(featctl_readers PUBLIC featd_model featd_rpc ${CSV_LIBRARY})
+  target_link_libraries(featctl_readers PUBLIC featd_model featd_rpc PkgConfig::rdkafka ${CSV_LIBRARY})
 endfunction()
 
 function(add_fuzz_targets)
@@ -46,6 +46,8 @@ function(add_fuzz_targets)
     add_dependencies(fuzz_targets fuzz_${name})
   endforeach()
   target_link_options(fuzz_tokens PRIVATE LINKER:--wrap=token_open,--wrap=token_seal)
+  target_sources(fuzz_others PRIVATE ${PROJECT_SOURCE_DIR}/tools/featd/flag_values.c)
+  target_link_libraries(fuzz_others PRIVATE featd_client)
 endfunction()
 
 cmake_language(DEFER CALL add_fuzz_targets)

@@ -12,10 +12,10 @@ HERE=$(dirname "$0")
 BUILD=$1
 FORM=$2
 declare -A QUICK_RUNS=([requests]=1500 [types]=30000 [rows]=10000 [log]=5000 [tokens]=2000
-    [backups]=1000 [loader]=3000)
+    [backups]=1000 [loader]=3000 [others]=3000)
 
 targets=("${@:3}")
-((${#targets[@]})) || targets=(requests types rows log tokens backups loader)
+((${#targets[@]})) || targets=(requests types rows log tokens backups loader others)
 
 TMPDIR=$(mktemp -d)
 trap 'rm -rf "$TMPDIR"' EXIT

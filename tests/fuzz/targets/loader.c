@@ -1,9 +1,10 @@
-// What featctl reads: CSV and JSON Lines files, values of every type, dates, table definitions,
-// and the filters and aggregates of its command line.
+// What featctl reads: CSV and JSON Lines files, Kafka's records, values of every type, dates, table
+// definitions, and the filters and aggregates of its command line.
 #include "common/rpc/message.h"
 #include "tests/fuzz/proto_field.h"
 #include "tests/fuzz/script.h"
 #include "tests/fuzz/target.h"
+#include "tools/featctl/ingest/decoder.h"
 #include "tools/featctl/input/survey.h"
 #include "tools/featctl/load/binder.h"
 #include "tools/featctl/output/render.h"
@@ -222,16 +223,37 @@ static void run_argument(struct slice bytes, struct arena *arena)
                   &error);
 }
 
+// A line with the message's key, or an empty one for none, and then its value.
+static void run_record(struct slice bytes, struct arena *arena)
+{
+    const char *key = input_take_line(&bytes, arena);
+    rd_kafka_message_t record = {.payload = (void *)bytes.data,
+                                 .len = bytes.size,
+                                 .key = *key != '\0' ? (void *)key : NULL,
+                                 .key_len = strlen(key)};
+    struct decoder_options options = {0};
+    struct decoder *decoder = decoder_create(&options);
+    struct error error;
+    g_assert(decoder_set_table(decoder, find_table("u", arena), &error));
+    outcome_check(decoder_read_row(decoder, &record, arena, &error) != NULL, &error);
+    decoder_destroy(decoder);
+}
+
 const struct parser PARSERS[] = {
-    {"file", run_file, false},         {"value", run_value, false},
-    {"time", run_time, false},         {"definition", run_definition, false},
-    {"argument", run_argument, false}, {0},
+    {"file", run_file, false},
+    {"value", run_value, false},
+    {"time", run_time, false},
+    {"definition", run_definition, false},
+    {"argument", run_argument, false},
+    {"record", run_record, false},
+    {0},
 };
 
 void target_make_seeds(struct arena *arena)
 {
     (void)arena;
     static const char *const seeds[][2] = {
+        {"record", "k\n{\"t\": \"2026-01-02 03:04\", \"n\": [[1]], \"i\": null}"},
         {"value", ",\ndouble\n−1.234,5"},
         {"value", "\nint64\n1 234 567"},
         {"value", "\nint32\n1.2E+3"},
