@@ -7,7 +7,7 @@
 #include "common/base/reader.h"
 
 enum {
-    VERSION = 1,
+    VERSION = 1, // Of every frame's layout. tests/unit/node/wire_test.c pins those.
     FRAME_HEADER_BYTES = 5,
     MAX_FRAME_BYTES = 512 << 20,
     // A message is a Chunk (api/node.proto): a tag, a size padded to four bytes, and the data.

@@ -10,11 +10,6 @@ enum {
     BURST_US = 100000,       // A rate that went unused is saved up for this long.
 };
 
-enum piece_kind {
-    PIECE_OF_LOG = 'l',
-    PIECE_OF_DATA = 'd'
-};
-
 struct snapshot {
     uint32_t slot;
     struct log_reader log;

@@ -7,6 +7,12 @@
 
 #include "storage/replication/disk/change_log.h"
 
+// These are on the wire.
+enum piece_kind {
+    PIECE_OF_LOG = 'l',
+    PIECE_OF_DATA = 'd'
+};
+
 struct snapshot;
 
 struct snapshots {
