@@ -3,14 +3,13 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-PACKAGE="$(go list -m)/featdpb"
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 mkdir "$scratch/featdpb"
 
 GOBIN=$scratch go install google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12
 GOBIN=$scratch go install google.golang.org/grpc/cmd/protoc-gen-go-grpc@v1.6.2
-options="paths=source_relative,Mfeatd.proto=$PACKAGE:$scratch/featdpb"
+options="paths=source_relative:$scratch/featdpb"
 PATH=$scratch:$PATH protoc -I ../../api --go_out="$options" --go-grpc_out="$options" featd.proto
 # Without protoc's version, the result is the same on every machine.
 sed -i -E '/^\/\/[[:space:]-]+protoc +v/d' "$scratch"/featdpb/*.go

@@ -4634,13 +4634,13 @@ const file_featd_proto_rawDesc = "" +
 	"\x10BeginLoadRequest\x12\x14\n" +
 	"\x05table\x18\x01 \x01(\tR\x05table\x12&\n" +
 	"\x0fidle_timeout_ms\x18\x02 \x01(\x03R\ridleTimeoutMs\x12-\n" +
-	"\boriginal\x18\x03 \x01(\v2\x11.featd.v1.VersionR\boriginal\"\xa3\x01\n" +
+	"\boriginal\x18\x03 \x01(\v2\x11.featd.v1.VersionR\boriginal\"\xa9\x01\n" +
 	"\x0fLoadRowsRequest\x12\x14\n" +
 	"\x05table\x18\x01 \x01(\tR\x05table\x12!\n" +
 	"\x04rows\x18\x03 \x03(\v2\r.featd.v1.RowR\x04rows\x12\x12\n" +
 	"\x04keys\x18\x04 \x03(\tR\x04keys\x12*\n" +
 	"\acolumns\x18\x05 \x03(\v2\x10.featd.v1.ColumnR\acolumns\x12\x17\n" +
-	"\aload_id\x18\x06 \x01(\x04R\x06loadId\"Y\n" +
+	"\aload_id\x18\x06 \x01(\x04R\x06loadIdJ\x04\b\x02\x10\x03\"Y\n" +
 	"\x12PublishLoadRequest\x12\x14\n" +
 	"\x05table\x18\x01 \x01(\tR\x05table\x12\x17\n" +
 	"\aload_id\x18\x02 \x01(\x04R\x06loadId\x12\x14\n" +
@@ -4688,8 +4688,8 @@ const file_featd_proto_rawDesc = "" +
 	"\vPublishLoad\x12\x1c.featd.v1.PublishLoadRequest\x1a\x11.featd.v1.Version\x12D\n" +
 	"\tAbortLoad\x12\x1a.featd.v1.AbortLoadRequest\x1a\x1b.featd.v1.AbortLoadResponse\x128\n" +
 	"\bRollback\x12\x19.featd.v1.RollbackRequest\x1a\x11.featd.v1.Version\x12D\n" +
-	"\vRestoreRows\x12\x1c.featd.v1.RestoreRowsRequest\x1a\x17.featd.v1.WriteResponseB\x0f\n" +
-	"\vio.featd.v1P\x01b\x06proto3"
+	"\vRestoreRows\x12\x1c.featd.v1.RestoreRowsRequest\x1a\x17.featd.v1.WriteResponseB<\n" +
+	"\vio.featd.v1P\x01Z+featd.internal/featd.git/clients/go/featdpbb\x06proto3"
 
 var (
 	file_featd_proto_rawDescOnce sync.Once

@@ -2,15 +2,22 @@
 
 import json
 import shutil
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from formats import etcd_keys
-from formats.stock import EVENT_MS, KEEP_THE_LOG, observe
-from harness.client import Table
-from harness.follower import Follower
+from formats.clock import EVENT_MS, OPENED_MS, Clock
+from formats.exports import check_exports
+from formats.questions import check_answers, observe
+from formats.stock import (
+    IDENTITIES,
+    KEEP_THE_LOG,
+    add_to_open_load,
+    check_where_parts_lie,
+    key_in_first_slot,
+)
+from harness.client import Table, verdicts
 from harness.programs import ROOT, program, run, tool
 
 ARCHIVES = sorted((Path(__file__).parent / "frozen").glob("*.tar.gz"))
@@ -24,19 +31,28 @@ def frozen(request, tmp_path_factory):
     return folder
 
 
+@pytest.fixture
+def clock(tmp_path):
+    return Clock(tmp_path, OPENED_MS)
+
+
 def facts_of(folder):
     return json.loads((folder / "facts.json").read_text())
 
 
-def check_tokens(client, facts):
-    with closing(Follower(Table(client, "frozen.rows"), cursor=facts["cursor"])) as follower:
-        changes = [list(change) for change in follower.catch_up()]
-    assert len(changes) == 6
-    assert sorted(changes, key=repr) == sorted(facts["changes_after_cursor"], key=repr)
-    page = Table(client, "frozen.events").items(
-        "1-whole", limit=2, page_tokens=[facts["page_token"]]
-    )
-    assert page == facts["next_page"]
+def check_reads(client, clock, facts):
+    assert observe(client) == facts["seen"]
+    check_answers(client, clock, facts["plain"])
+
+
+def check_the_load_goes_on(client):
+    table = Table(client, "frozen.loading")
+    again = [(f"{part}-0", {"n": 2}) for part in "12"]
+    load = add_to_open_load(table, [*again, ("new", {"n": 2})])
+    assert load.row_count == 6
+    assert table.call("PublishLoad", load_id=load.load_id).row_count == 7
+    assert table.find_keys("n", 0) == []
+    assert table.find_keys("n", 2) == ["1-0", "1-2", "2-0", "2-2", "new"]
 
 
 def check_writes_are_judged_by_it(client):
@@ -47,38 +63,56 @@ def check_writes_are_judged_by_it(client):
         assert events.put(f"{part}-whole", ts=EVENT_MS + 9, type="view", item="view3") == "REPLACED"
         views = events.items(f"{part}-whole", event_types=["view"])
         assert views == ["view3", "view4", "view2"]
+        again = [(part, event | {"ts": EVENT_MS + 9}) for event in IDENTITIES]
+        assert set(verdicts(Table(client, "frozen.identities").write(again))) == {"REPLACED"}
     scores = Table(client, "frozen.scores")
     scores.call("Rollback")
     assert scores.get(0) == {"n": 1}
 
 
-def check_everything(deployment, facts):
-    assert observe(deployment.client) == facts["seen"]
-    check_tokens(deployment.client, facts)
+def check_everything(deployment, clock, folder):
+    facts = facts_of(folder)
+    check_reads(deployment.client, clock, facts)
+    check_answers(deployment.client, clock, facts["resumed"])
+    check_exports(deployment, clock, folder / "exports", facts["exports"])
     deployment.compact()
     deployment.restart()
-    assert observe(deployment.client) == facts["seen"]
+    check_reads(deployment.client, clock, facts)
+    check_the_load_goes_on(deployment.client)
     check_writes_are_judged_by_it(deployment.client)
 
 
-def test_a_process_opens_its_directory(frozen, make_server):
-    server = make_server(data=frozen / "process" / "data", **KEEP_THE_LOG).start()
-    check_everything(server, facts_of(frozen / "process"))
+def test_a_process_opens_its_directory(frozen, clock, make_server):
+    data = frozen / "process" / "data"
+    check_where_parts_lie([data])
+    server = make_server(data=data, env=clock.env, **KEEP_THE_LOG).start()
+    check_everything(server, clock, frozen / "process")
 
 
-def test_a_cluster_opens_its_directories_and_its_keys_in_etcd(frozen, make_cluster):
-    facts = facts_of(frozen / "cluster")
-    cluster = make_cluster(nodes=0, **KEEP_THE_LOG)
-    for folder in (frozen / "cluster").glob("node*"):
-        cluster.add_node(data=folder)
-    etcd_keys.load(cluster.etcd.start(), facts["etcd"])
-    check_everything(cluster.start(), facts)
+def test_a_cluster_opens_its_directories_and_its_keys_in_etcd(frozen, clock, make_cluster):
+    directories = sorted((frozen / "cluster").glob("node*"))
+    check_where_parts_lie(directories)
+    cluster = make_cluster(nodes=0, service_flags={"env": clock.env}, env=clock.env, **KEEP_THE_LOG)
+    for directory in directories:
+        cluster.add_node(data=directory)
+    etcd_keys.load(cluster.etcd.start(), facts_of(frozen / "cluster")["etcd"])
+    check_everything(cluster.start(), clock, frozen / "cluster")
 
 
-def test_a_backup_restores(frozen, server):
-    server.start()
-    run(program("featctl"), "--addr", server.address, "restore", frozen / "process" / "backup")
-    assert observe(server.client) == facts_of(frozen / "process")["seen"]
+def test_a_half_built_index_is_finished(frozen, clock, make_server):
+    server = make_server(data=frozen / "half-built", env=clock.env).start()
+    table = Table(server.client, "frozen.building")
+    table.await_indexes()
+    crowded = key_in_first_slot(table)
+    assert table.find_keys("item", "0") == table.find_keys("item", "1") == [crowded]
+    assert table.find_keys("item", "2") == sorted([crowded, *map(str, range(16))])
+
+
+def test_a_backup_restores(frozen, clock, make_server):
+    server = make_server(env=clock.env).start()
+    words = ["--addr", server.address, "restore", frozen / "process" / "backup"]
+    run(program("featctl"), *words, env=clock.env)
+    check_reads(server.client, clock, facts_of(frozen / "process"))
     check_writes_are_judged_by_it(server.client)
 
 
