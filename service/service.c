@@ -40,32 +40,30 @@ struct method {
     bool is_stream;
 };
 
-#define FEATURES "/featd.v1.Features/"
-#define CATALOG "/featd.v1.Catalog/"
-#define LOADS "/featd.v1.Loads/"
 #define TAKES(name) &featd__v1__##name##_request__descriptor
 
 static const struct method methods[] = {
-    {FEATURES "Write", TAKES(write), method_write, .lane = LANE_POLLER},
-    {FEATURES "Delete", TAKES(delete), method_delete, .lane = LANE_POLLER},
-    {FEATURES "BatchGet", TAKES(batch_get), method_batch_get, .lane = LANE_POLLER},
-    {FEATURES "QuerySequence", TAKES(query_sequence), method_query_sequence, .lane = LANE_POLLER},
-    {FEATURES "QueryIndex", TAKES(query_index), method_query_index, .lane = LANE_POLLER},
-    {FEATURES "Scan", TAKES(scan), method_scan, .lane = LANE_POLLER, .is_stream = true},
-    {FEATURES "Explain", TAKES(explain), method_explain, .lane = LANE_POLLER},
-    {FEATURES "Watch", TAKES(watch), method_watch, .lane = LANE_POLLER, .is_stream = true},
-    {CATALOG "CreateTable", TAKES(create_table), method_create_table, .lane = LANE_CHANGES},
-    {CATALOG "AlterTable", TAKES(alter_table), method_alter_table, .lane = LANE_CHANGES},
-    {CATALOG "DropTable", TAKES(drop_table), method_drop_table, .lane = LANE_CHANGES},
-    {CATALOG "GetTable", TAKES(get_table), method_get_table, .lane = LANE_WORKERS},
-    {CATALOG "ListTables", TAKES(list_tables), method_list_tables, .lane = LANE_WORKERS},
-    {CATALOG "GetTableStatus", TAKES(get_table), method_get_table_status, .lane = LANE_SURVEYS},
-    {LOADS "BeginLoad", TAKES(begin_load), method_begin_load, .lane = LANE_CHANGES},
-    {LOADS "LoadRows", TAKES(load_rows), method_load_rows, .lane = LANE_LOADS},
-    {LOADS "PublishLoad", TAKES(publish_load), method_publish_load, .lane = LANE_CHANGES},
-    {LOADS "AbortLoad", TAKES(abort_load), method_abort_load, .lane = LANE_CHANGES},
-    {LOADS "Rollback", TAKES(rollback), method_rollback, .lane = LANE_CHANGES},
-    {LOADS "RestoreRows", TAKES(restore_rows), method_restore_rows, .lane = LANE_LOADS},
+    {IN_FEATURES "Write", TAKES(write), method_write, .lane = LANE_POLLER},
+    {IN_FEATURES "Delete", TAKES(delete), method_delete, .lane = LANE_POLLER},
+    {IN_FEATURES "BatchGet", TAKES(batch_get), method_batch_get, .lane = LANE_POLLER},
+    {IN_FEATURES "QuerySequence", TAKES(query_sequence), method_query_sequence,
+     .lane = LANE_POLLER},
+    {IN_FEATURES "QueryIndex", TAKES(query_index), method_query_index, .lane = LANE_POLLER},
+    {IN_FEATURES "Scan", TAKES(scan), method_scan, .lane = LANE_POLLER, .is_stream = true},
+    {IN_FEATURES "Explain", TAKES(explain), method_explain, .lane = LANE_POLLER},
+    {IN_FEATURES "Watch", TAKES(watch), method_watch, .lane = LANE_POLLER, .is_stream = true},
+    {IN_CATALOG "CreateTable", TAKES(create_table), method_create_table, .lane = LANE_CHANGES},
+    {IN_CATALOG "AlterTable", TAKES(alter_table), method_alter_table, .lane = LANE_CHANGES},
+    {IN_CATALOG "DropTable", TAKES(drop_table), method_drop_table, .lane = LANE_CHANGES},
+    {IN_CATALOG "GetTable", TAKES(get_table), method_get_table, .lane = LANE_WORKERS},
+    {IN_CATALOG "ListTables", TAKES(list_tables), method_list_tables, .lane = LANE_WORKERS},
+    {IN_CATALOG "GetTableStatus", TAKES(get_table), method_get_table_status, .lane = LANE_SURVEYS},
+    {IN_LOADS "BeginLoad", TAKES(begin_load), method_begin_load, .lane = LANE_CHANGES},
+    {IN_LOADS "LoadRows", TAKES(load_rows), method_load_rows, .lane = LANE_LOADS},
+    {IN_LOADS "PublishLoad", TAKES(publish_load), method_publish_load, .lane = LANE_CHANGES},
+    {IN_LOADS "AbortLoad", TAKES(abort_load), method_abort_load, .lane = LANE_CHANGES},
+    {IN_LOADS "Rollback", TAKES(rollback), method_rollback, .lane = LANE_CHANGES},
+    {IN_LOADS "RestoreRows", TAKES(restore_rows), method_restore_rows, .lane = LANE_LOADS},
 };
 
 struct route {

@@ -3,6 +3,12 @@
 
 #include "common/rpc/token_list.h"
 
+// A method's path is one of these and its name.
+#define IN_FEATURES "/featd.v1.Features/"
+#define IN_CATALOG "/featd.v1.Catalog/"
+#define IN_LOADS "/featd.v1.Loads/"
+#define IN_CLUSTER "/featd.v1.Cluster/"
+
 enum scope {
     SCOPE_TABLE,        // The token must cover the project of the table that the request names.
     SCOPE_OWN_PROJECTS, // Any token will do, and the method shows only what that covers.

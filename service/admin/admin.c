@@ -17,12 +17,12 @@ struct method {
     void *(*handle)(struct admin_call *call);
 };
 
-#define CLUSTER "/featd.v1.Cluster/"
-
 static const struct method methods[] = {
-    {CLUSTER "GetClusterStatus", &featd__v1__get_cluster_status_request__descriptor, admin_status},
-    {CLUSTER "Drain", &featd__v1__drain_request__descriptor, admin_drain},
-    {CLUSTER "ForceElection", &featd__v1__force_election_request__descriptor, admin_force_election},
+    {IN_CLUSTER "GetClusterStatus", &featd__v1__get_cluster_status_request__descriptor,
+     admin_status},
+    {IN_CLUSTER "Drain", &featd__v1__drain_request__descriptor, admin_drain},
+    {IN_CLUSTER "ForceElection", &featd__v1__force_election_request__descriptor,
+     admin_force_election},
 };
 
 struct route {
