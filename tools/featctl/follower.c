@@ -34,13 +34,6 @@ static bool take_response(const void *message, void *context, struct error *erro
     return !pursuit->has_failed && !pursuit->is_done;
 }
 
-// gRPC gives a stream that was cut in the middle any of these.
-static void recognise_outage(struct error *error)
-{
-    if (error->status == STATUS_UNKNOWN || error->status == STATUS_INTERNAL)
-        error->status = STATUS_UNAVAILABLE;
-}
-
 static void read_stream(struct pursuit *pursuit, struct error *error)
 {
     const struct follower *follower = pursuit->follower;
@@ -53,7 +46,6 @@ static void read_stream(struct pursuit *pursuit, struct error *error)
 static bool await_retry(struct pursuit *pursuit, struct error *error)
 {
     const struct follower *follower = pursuit->follower;
-    recognise_outage(error);
     struct error cause = *error;
     if (follower->pause != NULL && !follower->pause(&cause, follower->context, error))
         return false;

@@ -60,6 +60,10 @@ static const char *hint_for(const struct remote *remote, const struct error *err
 
 bool remote_explain_failure(const struct remote *remote, const char *path, struct error *error)
 {
+    // gRPC gives these to a call that was cut in the middle, and a service to a change that etcd
+    // did not confirm. Like any call in an outage, it may or may not have had its effect.
+    if (error->status == STATUS_UNKNOWN || error->status == STATUS_INTERNAL)
+        error->status = STATUS_UNAVAILABLE;
     g_strlcat(error->message, hint_for(remote, error), sizeof error->message);
     if (error->status == STATUS_UNAVAILABLE || error->status == STATUS_DEADLINE_EXCEEDED)
         error_format_prefix(error, "the call to %s failed", remote->address);

@@ -32,7 +32,7 @@ Featd__V1__TableStatus *remote_get_status(struct remote *remote, struct slice na
 struct rpc_channel *remote_channel(struct remote *remote);
 const ProtobufCMethodDescriptor *remote_find_method(const char *name, char **path);
 
-// Puts gRPC's error in a user's terms. Returns false.
+// Puts gRPC's error in a user's terms. A call that was cut becomes UNAVAILABLE. Returns false.
 bool remote_explain_failure(const struct remote *remote, const char *path, struct error *error);
 
 // Whether the server was out of reach, too slow or too busy, so that a later try may succeed.

@@ -57,9 +57,6 @@ static bool goes_on_waiting(void *context, struct error *error)
 static bool retries(void *context, struct error *error)
 {
     struct ingester *ingester = context;
-    // These are among gRPC's names for a call that was cut, as by a proxy that resets it.
-    if (error->status == STATUS_UNKNOWN || error->status == STATUS_INTERNAL)
-        error->status = STATUS_UNAVAILABLE;
     if (!remote_is_unavailable(error))
         return false;
     if (!ingester->is_stalled) {
