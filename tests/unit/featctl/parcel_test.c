@@ -1,3 +1,4 @@
+#include "common/model/limits.h"
 #include "common/rpc/message.h"
 #include "tests/unit/suite.h"
 #include "tools/featctl/load/parcel.h"
@@ -82,6 +83,34 @@ START_TEST(a_reply_with_too_few_verdicts_settles_nothing)
 }
 END_TEST
 
+static bool add_row_packed_in(struct parcel *parcel, size_t size)
+{
+    g_autofree uint8_t *key = g_malloc0(size);
+    Featd__V1__Row row = FEATD__V1__ROW__INIT;
+    row.key = (ProtobufCBinaryData){size, key};
+    while (protobuf_c_message_get_packed_size(&row.base) > size)
+        row.key.len--;
+    struct error error;
+    return parcel_add(parcel, &row, (struct origin){0}, &error);
+}
+
+START_TEST(the_largest_row_fits_a_request_after_any_others)
+{
+    struct parcel *parcel = parcel_create();
+    ck_assert(add_row_packed_in(parcel, (2 << 20) - 5)); // Its tag and length add 4 bytes.
+    ck_assert(!parcel_is_full(parcel));
+    ck_assert(!add_row_packed_in(parcel, (12 << 20) + 1));
+    ck_assert(add_row_packed_in(parcel, 12 << 20));
+    ck_assert(parcel_is_full(parcel));
+    struct buffer request = {0};
+    parcel_pack_pending(parcel, &request);
+    ck_assert_uint_lt(request.size, MAX_REQUEST_BYTES);
+    buffer_free(&request);
+    parcel_destroy(parcel);
+}
+END_TEST
+
 TEST_SUITE("parcel", a_retry_repeats_the_later_rows_of_its_key_and_counts_each_once,
            a_row_that_was_perhaps_applied_is_never_counted_as_not_applied,
-           a_reply_with_too_few_verdicts_settles_nothing)
+           a_reply_with_too_few_verdicts_settles_nothing,
+           the_largest_row_fits_a_request_after_any_others)

@@ -53,8 +53,7 @@ static void search_with(struct search *search, struct slice sample, char separat
     for (size_t i = 0; i < ROWS_SEARCHED; i++) {
         struct split_row row;
         struct error ignored;
-        if (!splitter_next(splitter, &row, &ignored))
-            continue;
+        splitter_next(splitter, &row, &ignored); // A header's fault shows when it is read for real.
         // With no names to go by, a row under one as full as itself is taken to be data.
         size_t filled = 0;
         for (size_t j = 0; j < row.count; j++)

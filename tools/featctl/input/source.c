@@ -184,6 +184,13 @@ bool source_take_line(struct source *source, struct slice *line, struct error *e
     return true;
 }
 
+struct slice source_strip_ending(struct slice line)
+{
+    while (line.size > 0 && is_line_end(line.data[line.size - 1]))
+        line.size--;
+    return line;
+}
+
 size_t source_line_number(const struct source *source)
 {
     return source->line_number;

@@ -4,7 +4,8 @@
 #include "common/base/error.h"
 #include "common/base/slice.h"
 
-// The text of one row, in one line or several. Text is longer than the 1 MiB that it may become.
+// The text of one row, in one line or several, without its last line's ending. Text is longer than
+// the 1 MiB that it may become.
 enum {
     MAX_RECORD_BYTES = 8 << 20
 };
@@ -27,6 +28,8 @@ bool source_peeked_all(const struct source *source);
 // Takes a line with its ending, which is LF, CRLF or CR. It is empty at the end of the file, and
 // good until the next call.
 bool source_take_line(struct source *source, struct slice *line, struct error *error);
+
+struct slice source_strip_ending(struct slice line);
 
 // The number of the line taken last.
 size_t source_line_number(const struct source *source);

@@ -114,10 +114,10 @@ static bool split_row(struct splitter *splitter, size_t first_line, struct error
         if (line.size == 0)
             return csv_fini(&splitter->parser, on_cell, on_row_end, splitter) == 0 ||
                    error_of_file(error, "a quote opens here and never closes");
-        size += line.size;
-        if (size > MAX_RECORD_BYTES)
+        if (size + source_strip_ending(line).size > MAX_RECORD_BYTES)
             return error_of_file(error, "the row is longer than %d MiB; is a quote left open?",
                                  MAX_RECORD_BYTES >> 20);
+        size += line.size;
         if (!feed(splitter, line))
             return refuse_quote(splitter, first_line, error);
     }
@@ -135,8 +135,7 @@ bool splitter_next(struct splitter *splitter, struct split_row *row, struct erro
         if (!split_row(splitter, row->line, error))
             return false;
     } while (splitter->row_is_blank && splitter->row_ended);
-    if (splitter->count > MAX_CELLS)
-        return error_invalid(error, "the row has over %d cells", MAX_CELLS);
-    row->count = splitter->count;
-    return true;
+    row->count = MIN(splitter->count, MAX_CELLS);
+    return splitter->count <= MAX_CELLS ||
+           error_invalid(error, "the row has over %d cells", MAX_CELLS);
 }

@@ -25,4 +25,5 @@ void splitter_destroy(struct splitter *splitter);
 void splitter_set_trimming(struct splitter *splitter, bool trims);
 
 // Takes the next row that is not blank. After INVALID_ARGUMENT the rows that follow can be read.
+// A row that fails has no cells, or the first of them if it has too many.
 bool splitter_next(struct splitter *splitter, struct split_row *row, struct error *error);
