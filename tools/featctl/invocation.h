@@ -24,6 +24,12 @@ bool invocation_parse(struct invocation *invocation, const GOptionEntry *flags,
 bool invocation_parse_lists(struct invocation *invocation, const GOptionEntry *flags,
                             const GOptionEntry *more_flags, struct error *error);
 
+// For a command that waits a minute by default. invocation_read_retry reads its value.
+static inline GOptionEntry invocation_retry_flag(char **text)
+{
+    return flag_text("retry-for", "SPAN", text, "How long to wait out an outage (default 1m)");
+}
+
 // Whether the word is a common flag whose value is the next word.
 bool invocation_flag_has_value(const char *word);
 

@@ -8,6 +8,7 @@
 #include "tools/featctl/input/survey.h"
 #include "tools/featctl/load/binder.h"
 #include "tools/featctl/output/render.h"
+#include "tools/featctl/output/table_json.h"
 #include "tools/featctl/tables/condition.h"
 #include "tools/featctl/tables/definition.h"
 #include "tools/featctl/tables/draft.h"
@@ -75,10 +76,10 @@ static void check_definition(const Featd__V1__Table *table, struct arena *arena)
     g_autoptr(GString) second = g_string_new(NULL);
     g_autoptr(GPtrArray) again = g_ptr_array_new();
     struct error error;
-    definition_append_json(first, table);
+    table_json_append(first, table);
     if (!definition_parse(slice_of(first->str, first->len), arena, again, &(size_t){0}, &error))
         g_error("%s does not read back: %s", first->str, error.message);
-    definition_append_json(second, again->pdata[0]);
+    table_json_append(second, again->pdata[0]);
     g_assert(again->len == 1 && g_string_equal(first, second));
 }
 

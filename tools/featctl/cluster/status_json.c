@@ -11,30 +11,12 @@ static void add_text(GString *out, const char *name, ProtobufCBinaryData text)
 
 static void add_number(GString *out, const char *name, uint64_t number)
 {
-    render_json_name(out, slice_of_text(name));
-    render_json_integer(out, (int64_t)number);
-}
-
-static void add_literal(GString *out, const char *name, const char *literal)
-{
-    render_json_name(out, slice_of_text(name));
-    g_string_append(out, literal);
-}
-
-static void add_bool(GString *out, const char *name, bool value)
-{
-    add_literal(out, name, value ? "true" : "false");
-}
-
-static void open_element(GString *out)
-{
-    render_json_comma(out);
-    g_string_append_c(out, '{');
+    render_json_number(out, name, (int64_t)number);
 }
 
 static void add_node(GString *out, const Featd__V1__StorageNode *node)
 {
-    open_element(out);
+    render_json_open_element(out);
     add_text(out, "id", node->id);
     add_text(out, "address", node->address);
     add_text(out, "zone", node->zone);
@@ -53,17 +35,17 @@ static void add_node(GString *out, const Featd__V1__StorageNode *node)
 
 static void add_slot(GString *out, const Featd__V1__Slot *slot)
 {
-    open_element(out);
+    render_json_open_element(out);
     add_number(out, "number", slot->number);
     render_json_member(out, "state", render_enum(&featd__v1__slot__state__descriptor, slot->state));
     add_number(out, "epoch", slot->epoch);
     add_text(out, "primary", slot->primary);
-    add_literal(out, "replicas", "[");
+    render_json_open(out, "replicas", '[');
     for (size_t i = 0; i < slot->n_replicas; i++) {
-        open_element(out);
+        render_json_open_element(out);
         add_text(out, "node", slot->replicas[i]->node);
-        add_bool(out, "in_sync", slot->replicas[i]->in_sync);
-        add_bool(out, "target", slot->replicas[i]->target);
+        render_json_bool(out, "in_sync", slot->replicas[i]->in_sync);
+        render_json_bool(out, "target", slot->replicas[i]->target);
         add_number(out, "lag", slot->replicas[i]->lag);
         g_string_append_c(out, '}');
     }
@@ -75,14 +57,14 @@ void status_json_print(const Featd__V1__ClusterStatus *status)
     g_autoptr(GString) line = g_string_new("{");
     add_text(line, "cluster_id", status->cluster_id);
     add_number(line, "replica_count", status->replica_count);
-    add_bool(line, "settled", status->settled);
+    render_json_bool(line, "settled", status->settled);
     add_text(line, "waiting_for", status->waiting_for);
     add_text(line, "etcd_error", status->etcd_error);
-    add_literal(line, "nodes", "[");
+    render_json_open(line, "nodes", '[');
     for (size_t i = 0; i < status->n_nodes; i++)
         add_node(line, status->nodes[i]);
     g_string_append_c(line, ']');
-    add_literal(line, "slots", "[");
+    render_json_open(line, "slots", '[');
     for (size_t i = 0; i < status->n_slots; i++)
         add_slot(line, status->slots[i]);
     g_string_append(line, "]}");
@@ -96,7 +78,7 @@ void status_json_print_election(const Featd__V1__ForcedElection *election)
     add_number(line, "epoch", election->epoch);
     add_text(line, "survivor", election->survivor);
     add_number(line, "last_write_ms", (uint64_t)election->last_write_ms);
-    add_literal(line, "given_up", "[");
+    render_json_open(line, "given_up", '[');
     for (size_t i = 0; i < election->n_given_up; i++) {
         render_json_comma(line);
         terminal_append_quoted(line, slice_of_binary(election->given_up[i]));

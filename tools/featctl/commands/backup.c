@@ -79,7 +79,7 @@ static bool run_backup(struct invocation *invocation, struct error *error)
     struct backup backup = {invocation, .retry_ms = MINUTE_MS, .manifest.begun_ms = clock_now_ms()};
     char *retry_for = NULL;
     const GOptionEntry flags[] = {
-        flag_text("retry-for", "SPAN", &retry_for, "How long to wait out an outage (default 1m)"),
+        invocation_retry_flag(&retry_for),
         {0},
     };
     if (!invocation_parse(invocation, flags, error) ||

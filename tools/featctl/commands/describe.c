@@ -3,8 +3,8 @@
 
 #include "tools/featctl/invocation.h"
 #include "tools/featctl/output/grid.h"
+#include "tools/featctl/output/table_json.h"
 #include "tools/featctl/output/table_status.h"
-#include "tools/featctl/tables/definition.h"
 #include "tools/featctl/tables/traits.h"
 
 static void print_settings(const Featd__V1__Table *table)
@@ -60,7 +60,7 @@ static bool run_describe(struct invocation *invocation, struct error *error)
         return print_status(invocation, table, error);
     }
     if (invocation->as_json) {
-        definition_print_json(table);
+        table_json_print(table);
         return true;
     }
     print_settings(table);

@@ -21,8 +21,7 @@ static void print_json(const Featd__V1__BatchGetResponse *reply, const struct se
         g_autoptr(GString) line = g_string_new("{");
         render_json_member(line, "key", slice_of_binary(reply->rows[i]->key));
         render_json_member(line, "status", status_at(reply, i));
-        render_json_name(line, slice_of_text("event_time_ms"));
-        render_json_integer(line, reply->event_times_ms[i]);
+        render_json_number(line, "event_time_ms", reply->event_times_ms[i]);
         selection_add_json(selection, found_row(reply, i), line);
         terminal_print_line(g_string_append_c(line, '}'));
     }

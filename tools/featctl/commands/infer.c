@@ -2,8 +2,8 @@
 #include "tools/featctl/input/input_flags.h"
 #include "tools/featctl/input/source.h"
 #include "tools/featctl/input/survey.h"
+#include "tools/featctl/output/table_json.h"
 #include "tools/featctl/output/terminal.h"
-#include "tools/featctl/tables/definition.h"
 #include "tools/featctl/tables/draft.h"
 
 struct infer_flags {
@@ -100,7 +100,7 @@ static bool infer(struct invocation *invocation, const struct infer_flags *flags
     if (table == NULL)
         return source_blame(file, line, error);
     g_autoptr(GString) text = g_string_new(NULL);
-    (invocation->as_json ? definition_append_json : append_yaml)(text, table);
+    (invocation->as_json ? table_json_append : append_yaml)(text, table);
     terminal_print_line(text);
     return true;
 }

@@ -75,7 +75,7 @@ static bool run_restore(struct invocation *invocation, struct error *error)
     char *retry_for = NULL;
     const GOptionEntry flags[] = {
         flag_switch("check", &restore.only_checks, "Only check the backup; needs no server"),
-        flag_text("retry-for", "SPAN", &retry_for, "How long to wait out an outage (default 1m)"),
+        invocation_retry_flag(&retry_for),
         {0},
     };
     if (!invocation_parse(invocation, flags, error) ||

@@ -103,8 +103,7 @@ static bool run_scan(struct invocation *invocation, struct error *error)
                   "Only keys with a row or event at or after this time"),
         flag_switch("details", &scan.request.with_details, "Add each row's times, and deletes"),
         flag_text("resume", "TOKEN", &given.resume, "Go on from where a scan failed"),
-        flag_text("retry-for", "SPAN", &given.retry_for,
-                  "How long to wait out an outage (default 1m)"),
+        invocation_retry_flag(&given.retry_for),
         {0},
     };
     bool ok = invocation_parse(invocation, flags, error) &&

@@ -5,8 +5,8 @@
 #include "tools/featctl/invocation.h"
 #include "tools/featctl/output/grid.h"
 #include "tools/featctl/output/render.h"
+#include "tools/featctl/output/table_json.h"
 #include "tools/featctl/output/terminal.h"
-#include "tools/featctl/tables/definition.h"
 
 static void print_list(const Featd__V1__ListTablesResponse *reply)
 {
@@ -37,7 +37,7 @@ static bool run_tables(struct invocation *invocation, struct error *error)
     if (!invocation->as_json)
         print_list(reply);
     for (size_t i = 0; invocation->as_json && i < reply->n_tables; i++)
-        definition_print_json(reply->tables[i]);
+        table_json_print(reply->tables[i]);
     return true;
 }
 

@@ -91,7 +91,7 @@ static bool run_watch(struct invocation *invocation, struct error *error)
         flag_text("cursor", "CURSOR", &cursor, "Go on after the line that had this cursor"),
         flag_switch("until-now", &until_now, "Exit once all changes up to the start are printed"),
         flag_switch("changes-only", &watch.changes_only, "Leave out cursors and other events"),
-        flag_text("retry-for", "SPAN", &retry_for, "How long to wait out an outage (default 1m)"),
+        invocation_retry_flag(&retry_for),
         {0},
     };
     if (!invocation_parse(invocation, flags, error) ||

@@ -98,18 +98,6 @@ void change_add_details(GString *out, const Featd__V1__Change *change,
     add_number(out, "revision", (int64_t)origin->revision);
 }
 
-static void open_member(GString *out, const char *name, char bracket)
-{
-    render_json_name(out, slice_of_text(name));
-    g_string_append_c(out, bracket);
-}
-
-static void open_element(GString *out)
-{
-    render_json_comma(out);
-    g_string_append_c(out, '{');
-}
-
 void change_add_fields(GString *out, const Featd__V1__Change *change,
                        void (*render)(GString *out, const Featd__V1__Value *value))
 {
@@ -117,7 +105,7 @@ void change_add_fields(GString *out, const Featd__V1__Change *change,
         render_json_null(out, "fields");
         return;
     }
-    open_member(out, "fields", '{');
+    render_json_open(out, "fields", '{');
     for (size_t i = 0; i < change->row->n_fields; i++) {
         render_json_name(out, slice_of_binary(change->row->fields[i]->key));
         render(out, change->row->fields[i]->value);
@@ -139,11 +127,11 @@ static void finish_field(GString *out, const Featd__V1__Field *field)
 
 static void add_key_and_fields(GString *out, const Featd__V1__Definition *definition)
 {
-    open_member(out, "key", '{');
+    render_json_open(out, "key", '{');
     finish_field(out, definition->table->key);
-    open_member(out, "fields", '[');
+    render_json_open(out, "fields", '[');
     for (size_t i = 0; i < definition->table->n_fields; i++) {
-        open_element(out);
+        render_json_open_element(out);
         add_number(out, "id", definition->field_ids[i]);
         finish_field(out, definition->table->fields[i]);
     }
@@ -156,9 +144,9 @@ static void add_sequence(GString *out, const Featd__V1__SequenceOptions *sequenc
         render_json_null(out, "sequence");
         return;
     }
-    open_member(out, "sequence", '{');
+    render_json_open(out, "sequence", '{');
     add_text_or_null(out, "event_type_field", sequence->event_type_field);
-    open_member(out, "unique_by", '[');
+    render_json_open(out, "unique_by", '[');
     for (size_t i = 0; i < sequence->n_unique_by; i++) {
         render_json_comma(out);
         terminal_append_quoted(out, slice_of_binary(sequence->unique_by[i]));
@@ -168,9 +156,9 @@ static void add_sequence(GString *out, const Featd__V1__SequenceOptions *sequenc
 
 static void add_retentions(GString *out, const Featd__V1__Definition *definition)
 {
-    open_member(out, "retentions", '[');
+    render_json_open(out, "retentions", '[');
     for (size_t i = 0; i < definition->n_retentions; i++) {
-        open_element(out);
+        render_json_open_element(out);
         add_number(out, "ttl_ms", definition->retentions[i]->ttl_ms);
         add_number(out, "max_events", definition->retentions[i]->max_events);
         add_number(out, "until_ms", definition->retentions[i]->until_ms);

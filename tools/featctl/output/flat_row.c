@@ -42,8 +42,7 @@ static void add_fields(GString *out, const Featd__V1__Row *row, const struct out
 
 static void add_details(GString *out, const Featd__V1__RowDetails *details)
 {
-    render_json_name(out, slice_of_text("@deleted"));
-    g_string_append(out, details->is_marker ? "true" : "false");
+    render_json_bool(out, "@deleted", details->is_marker);
     render_json_number(out, "@time_ms", details->time_ms);
     render_json_number(out, "@life_start_ms", details->life_start_ms);
     render_json_number(out, "@expires_ms", details->expires_ms);

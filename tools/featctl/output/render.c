@@ -197,6 +197,24 @@ void render_json_number(GString *out, const char *name, int64_t number)
     render_json_integer(out, number);
 }
 
+void render_json_bool(GString *out, const char *name, bool value)
+{
+    render_json_name(out, slice_of_text(name));
+    g_string_append(out, value ? "true" : "false");
+}
+
+void render_json_open(GString *out, const char *name, char bracket)
+{
+    render_json_name(out, slice_of_text(name));
+    g_string_append_c(out, bracket);
+}
+
+void render_json_open_element(GString *out)
+{
+    render_json_comma(out);
+    g_string_append_c(out, '{');
+}
+
 void render_for_people(GString *out, const Featd__V1__Value *value, struct type type)
 {
     struct style style = {.for_people = true,

@@ -26,6 +26,15 @@ void render_json_number(GString *out, const char *name, int64_t number);
 // Adds `"name":null` in the same way.
 void render_json_null(GString *out, const char *name);
 
+// Adds `"name":true` or false in the same way.
+void render_json_bool(GString *out, const char *name, bool value);
+
+// Adds `"name":` in the same way, and the bracket that opens an array or an object.
+void render_json_open(GString *out, const char *name, char bracket);
+
+// Opens an object as the next element of an open array.
+void render_json_open_element(GString *out);
+
 // Adds a comma unless an array or object has just been opened.
 void render_json_comma(GString *out);
 

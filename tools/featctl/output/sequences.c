@@ -31,8 +31,8 @@ static void print_json(const Featd__V1__Sequence *sequence, const struct sequenc
                        render_enum(&featd__v1__key_status__descriptor, sequence->status));
     g_string_append(line, ",\"events\":[");
     for (size_t i = 0; i < sequence->n_rows; i++) {
-        render_json_comma(line);
-        render_json_member(g_string_append_c(line, '{'), "key", key_of_event(sequence, i));
+        render_json_open_element(line);
+        render_json_member(line, "key", key_of_event(sequence, i));
         selection_add_json(view->selection, sequence->rows[i], line);
         g_string_append_c(line, '}');
     }

@@ -56,16 +56,16 @@ void table_status_print_json(const Featd__V1__TableStatus *status)
     g_autoptr(GString) line = g_string_new("{\"indexes\":[");
     for (size_t i = 0; i < status->n_indexes; i++) {
         const Featd__V1__IndexStatus *index = status->indexes[i];
-        render_json_comma(line);
-        render_json_member(g_string_append_c(line, '{'), "name", slice_of_binary(index->name));
-        g_string_append_printf(line, ",\"is_ready\":%s,\"progress\":%s}",
-                               index->is_ready ? "true" : "false",
+        render_json_open_element(line);
+        render_json_member(line, "name", slice_of_binary(index->name));
+        render_json_bool(line, "is_ready", index->is_ready);
+        g_string_append_printf(line, ",\"progress\":%s}",
                                number_format_double(index->progress).text);
     }
     g_string_append(line, "],\"versions\":[");
     for (size_t i = 0; i < status->n_versions; i++) {
-        render_json_comma(line);
-        version_add_json(g_string_append_c(line, '{'), status->versions[i]);
+        render_json_open_element(line);
+        version_add_json(line, status->versions[i]);
         g_string_append_c(line, '}');
     }
     terminal_print_line(g_string_append(line, "]}"));

@@ -1,4 +1,4 @@
-// Table definitions in files: YAML, or JSON, which is YAML too. The keys are the names in
+// Reading table definitions: YAML, or JSON, which is YAML too. The keys are the names in
 // featd.proto, read from its descriptors, so a new field of Table needs no code here.
 #pragma once
 
@@ -16,7 +16,3 @@ enum {
 // the arena. On failure, `line` is where, or 0.
 bool definition_parse(struct slice text, struct arena *arena, GPtrArray *tables, size_t *line,
                       struct error *error);
-
-// One line of JSON that definition_parse reads back.
-void definition_append_json(GString *out, const Featd__V1__Table *table);
-void definition_print_json(const Featd__V1__Table *table);
