@@ -24,16 +24,20 @@ void featd_create_table(struct featd_link *link, Featd__V1__Table *table)
     call(link, "/featd.v1.Catalog/CreateTable", &request.base);
 }
 
+void featd_drop_table(struct featd_link *link, struct slice name)
+{
+    Featd__V1__DropTableRequest request = FEATD__V1__DROP_TABLE_REQUEST__INIT;
+    request.name = binary_of_slice(name);
+    call(link, "/featd.v1.Catalog/DropTable", &request.base);
+}
+
 void featd_drop_tables(struct featd_link *link)
 {
     struct arena arena = {0};
     featd_send_packed(link, "/featd.v1.Catalog/ListTables", &(struct buffer){0});
     const Featd__V1__ListTablesResponse *list =
         featd_receive_message(link, &featd__v1__list_tables_response__descriptor, &arena);
-    for (size_t i = 0; i < list->n_tables; i++) {
-        Featd__V1__DropTableRequest request = FEATD__V1__DROP_TABLE_REQUEST__INIT;
-        request.name = list->tables[i]->name;
-        call(link, "/featd.v1.Catalog/DropTable", &request.base);
-    }
+    for (size_t i = 0; i < list->n_tables; i++)
+        featd_drop_table(link, slice_of_binary(list->tables[i]->name));
     arena_free(&arena);
 }

@@ -99,6 +99,13 @@ void options_refuse_workload(const struct options *options)
     options_refuse("--workload", options->workload, "one of the scenario's in --help");
 }
 
+void options_refuse_rows(const struct options *options, const char *wanted)
+{
+    char rows[24];
+    g_snprintf(rows, sizeof rows, "%zu", options->rows);
+    options_refuse("--rows", rows, wanted);
+}
+
 void options_require_single_process(const struct options *options)
 {
     if (options->cluster)

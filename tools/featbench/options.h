@@ -27,5 +27,7 @@ _Noreturn void options_refuse(const char *what, const char *value, const char *w
 bool options_want(const struct options *options, const char *workload);
 _Noreturn void options_refuse_workload(const struct options *options);
 
+_Noreturn void options_refuse_rows(const struct options *options, const char *wanted);
+
 // For a scenario that cannot use --cluster.
 void options_require_single_process(const struct options *options);

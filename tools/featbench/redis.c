@@ -43,6 +43,11 @@ struct server redis_start(const char *name, const char *const *settings)
     return start(program, name, settings);
 }
 
+struct server redis_start_for_sorted_sets(const char *name, const char *most_listed)
+{
+    return redis_start(name, (const char *[]){"--zset-max-listpack-entries", most_listed, NULL});
+}
+
 struct server valkey_start(const char *name, const char *const *settings)
 {
     g_autofree char *program = g_find_program_in_path("valkey-server");

@@ -11,7 +11,11 @@
 // further words for its command line, and end with NULL.
 struct server redis_start(const char *name, const char *const *settings);
 
-// The same for valkey-server, which is optional. Without it, the server has no process.
+// One that keeps a sorted set of up to `most_listed` members as a listpack, and a larger one as a
+// skip list.
+struct server redis_start_for_sorted_sets(const char *name, const char *most_listed);
+
+// As redis_start, for valkey-server, which is optional. Without it, the server has no process.
 struct server valkey_start(const char *name, const char *const *settings);
 
 // As "redis_version", or as "valkey_version" if the server's name begins so.

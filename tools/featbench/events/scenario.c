@@ -43,12 +43,6 @@ static json_t *measure(const struct contest *contest, const struct workload *wor
     return result;
 }
 
-// A sorted set of up to `most_listed` members is kept as a listpack.
-static struct server start_redis(const char *name, const char *most_listed)
-{
-    return redis_start(name, (const char *[]){"--zset-max-listpack-entries", most_listed, NULL});
-}
-
 static json_t *compare_with_redis(const struct options *options, json_t *report)
 {
     const struct history history = {
@@ -57,8 +51,10 @@ static json_t *compare_with_redis(const struct options *options, json_t *report)
     const struct archive sets = {&redis_sorted_sets, history};
     const struct contender contenders[] = {
         archive_load("featd", &sequences, featd_or_cluster_start(options, CACHE_BYTES_PER_EVENT)),
-        archive_load("Redis ZREVRANGE skiplist", &sets, start_redis("redis-skiplists", "0")),
-        archive_load("Redis ZREVRANGE listpack", &sets, start_redis("redis-listpacks", "128")),
+        archive_load("Redis ZREVRANGE skiplist", &sets,
+                     redis_start_for_sorted_sets("redis-skiplists", "0")),
+        archive_load("Redis ZREVRANGE listpack", &sets,
+                     redis_start_for_sorted_sets("redis-listpacks", "128")),
     };
     compaction_run(&contenders[0].server);
     redis_note_version(&contenders[1].server, report);
@@ -100,11 +96,8 @@ static json_t *compare_depths(const struct options *options, const struct worklo
 
 static void refuse_bad_options(const struct options *options)
 {
-    if (options->rows < SHORT_DEPTH) {
-        char rows[24];
-        g_snprintf(rows, sizeof rows, "%zu", options->rows);
-        options_refuse("--rows", rows, "at least 100, the number of events that a key has");
-    }
+    if (options->rows < SHORT_DEPTH)
+        options_refuse_rows(options, "at least 100, the number of events that a key has");
     if (options_want(options, "last-50"))
         return;
     if (!options_want(options, "deep") && !options_want(options, "deep-uncached"))

@@ -15,7 +15,8 @@ enum {
 };
 
 static const struct workload workloads[] = {
-    {"bulk", UNIFORM, 10000, FIELD_COUNT, 1, CALLS_IN_FLIGHT}, // As featctl sends them.
+    {"bulk", UNIFORM, 10000, FIELD_COUNT, 1,
+     CALLS_IN_FLIGHT}, // The most rows that a call may have.
     {"small-calls", UNIFORM, 1000, FIELD_COUNT, 1, CALLS_IN_FLIGHT},
 };
 

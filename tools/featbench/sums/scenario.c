@@ -18,21 +18,13 @@ static size_t count_customers(const struct options *options)
 {
     if (options->rows % PURCHASES_PER_CUSTOMER == 0)
         return options->rows / PURCHASES_PER_CUSTOMER;
-    char rows[24];
-    g_snprintf(rows, sizeof rows, "%zu", options->rows);
-    options_refuse("--rows", rows, "a multiple of 1000, the number of events that a key has");
+    options_refuse_rows(options, "a multiple of 1000, the number of events that a key has");
 }
 
 static struct contender contender_of(const char *name, const struct adder *adder,
                                      struct server server)
 {
     return (struct contender){name, server, &adder->client, adder};
-}
-
-// Redis keeps a sorted set of up to this many members as one list, and otherwise as a skip list.
-static struct server start_redis(const char *name, const char *most_listed)
-{
-    return redis_start(name, (const char *[]){"--zset-max-listpack-entries", most_listed, NULL});
 }
 
 // The keys fill a whole number of calls. A key that was never loaded must have a sum of 0.
@@ -92,10 +84,12 @@ void sums_scenario_run(const struct options *options, json_t *report)
     const struct contender contenders[] = {
         contender_of("featd", &featd_aggregate,
                      featd_or_cluster_start(options, CACHE_BYTES_PER_EVENT)),
-        contender_of("Redis ZRANGE skiplist", &redis_ranges, start_redis("redis-skiplists", "0")),
+        contender_of("Redis ZRANGE skiplist", &redis_ranges,
+                     redis_start_for_sorted_sets("redis-skiplists", "0")),
         contender_of("Redis ZRANGE listpack", &redis_ranges,
-                     start_redis("redis-listpacks", "1024")),
-        contender_of("Redis Lua listpack", &redis_script, start_redis("redis-scripts", "1024")),
+                     redis_start_for_sorted_sets("redis-listpacks", "1024")),
+        contender_of("Redis Lua listpack", &redis_script,
+                     redis_start_for_sorted_sets("redis-scripts", "1024")),
     };
     const struct contest contest = {options, contenders, G_N_ELEMENTS(contenders), customer_count,
                                     .check = check_one_call};

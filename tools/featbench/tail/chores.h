@@ -5,7 +5,7 @@
 #include "tools/featbench/server.h"
 
 enum chore {
-    LOADING = 1,    // A BATCH table of the same rows, as featctl would load it.
+    LOADING = 1,    // A BATCH table of the same rows.
     COMPACTING = 2, // All the data, over and over.
     SCANNING = 4,   // Many scans of the rows at once.
 };

@@ -11,7 +11,7 @@
 #define TABLE "bench.nightly"
 
 enum {
-    ROWS_PER_CALL = 10000, // This and the next are as in featctl load.
+    ROWS_PER_CALL = 10000, // This and the next are as in the load scenario's bulk.
     CALLS_IN_FLIGHT = 4,
     MOST_CALLS = 100, // That are kept in memory.
 };
@@ -90,21 +90,12 @@ struct endless_load *endless_load_start(const struct server *server, size_t row_
     return load;
 }
 
-static void drop_table(struct featd_link *link)
-{
-    Featd__V1__DropTableRequest request = FEATD__V1__DROP_TABLE_REQUEST__INIT;
-    request.name = binary_of_text(TABLE);
-    featd_send(link, "/featd.v1.Catalog/DropTable", &request.base);
-    struct buffer reply = featd_receive(link);
-    buffer_free(&reply);
-}
-
 size_t endless_load_stop(struct endless_load *load)
 {
     load->is_stopped = true;
     pthread_join(load->sender, NULL);
     size_t row_count = load->answered_count * load->rows_per_call;
-    drop_table(load->link);
+    featd_drop_table(load->link, slice_of_text(TABLE));
     featd_disconnect(load->link);
     for (size_t i = 0; i < load->call_count; i++)
         buffer_free(&load->calls[i]);
