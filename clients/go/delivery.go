@@ -19,8 +19,10 @@ type delivery struct {
 	table          string
 	eventTimeField *string           // Asked for only once a row's fate is in doubt.
 	inDoubt        map[*Outcome]bool // Rows that an earlier attempt may have written.
+	silence        error             // Of the latest attempt, if it had no answer in time.
 }
 
+// run makes calls with ctx, and retries them until patience ends.
 func (d *delivery) run(ctx, patience context.Context, rows []*Outcome) {
 	d.inDoubt = map[*Outcome]bool{}
 	for attempt, pending := 0, rows; ; attempt++ {
@@ -98,6 +100,9 @@ func (d *delivery) attempt(ctx context.Context, rows []*Outcome) {
 	reply, err := d.call(ctx, rows, grpc.Peer(&server))
 	if err = d.client.translate(ctx, err); err == nil && len(reply.Verdicts) != len(rows) {
 		err = malformed("it does not answer each row")
+	}
+	if d.silence = nil; errors.Is(err, context.DeadlineExceeded) {
+		d.silence = err
 	}
 	if err != nil {
 		verdict := verdictOfCall(err, mayHaveRun(err, &server))

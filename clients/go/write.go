@@ -15,7 +15,8 @@ func (c *Client) Write(ctx context.Context, table string, changes ...Change) ([]
 	defer cancel()
 	verdicts := make([]Verdict, len(changes))
 	var failures []Outcome
-	for i, outcome := range c.deliver(ctx, ctx, table, changes) {
+	send := func(rows []*Outcome) { (&delivery{client: c, table: table}).run(ctx, ctx, rows) }
+	for i, outcome := range deliver(changes, send) {
 		if verdicts[i] = outcome.Verdict; outcome.Err != nil {
 			failures = append(failures, outcome)
 		}
@@ -26,8 +27,8 @@ func (c *Client) Write(ctx context.Context, table string, changes ...Change) ([]
 	return verdicts, nil
 }
 
-// deliver settles every change. Calls are made with ctx, and retried until patience ends.
-func (c *Client) deliver(ctx, patience context.Context, table string, changes []Change) []Outcome {
+// deliver settles every change. send is given the rows of each call, and sets their verdicts.
+func deliver(changes []Change, send func(rows []*Outcome)) []Outcome {
 	outcomes := make([]Outcome, len(changes))
 	var sound []*Outcome
 	for i, change := range changes {
@@ -40,7 +41,7 @@ func (c *Client) deliver(ctx, patience context.Context, table string, changes []
 	}
 	// Each call is settled before the next begins, so nothing can overtake a retry.
 	for _, rows := range groupIntoCalls(sound) {
-		(&delivery{client: c, table: table}).run(ctx, patience, rows)
+		send(rows)
 	}
 	return outcomes
 }

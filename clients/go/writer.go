@@ -28,6 +28,7 @@ type Writer struct {
 	abandon  context.CancelFunc
 	wake     chan struct{} // Tells the goroutine that a batch may be due.
 	done     chan struct{}
+	silence  error // Of the goroutine's latest call, if it had no answer in time.
 
 	mutex        sync.Mutex
 	progress     chan struct{} // Closed and replaced whenever waiting callers should look again.
@@ -107,7 +108,8 @@ func (w *Writer) Flush(ctx context.Context) error {
 }
 
 // Close flushes and stops the writer. If ctx ends first, the changes that are left fail as
-// [Unavailable] or [Unknown], and are reported like any others.
+// [Unavailable] or [Unknown], and are reported like any others. They also do if the server has
+// gone silent, after about [RetryFor] and one timeout.
 func (w *Writer) Close(ctx context.Context) error {
 	w.mutex.Lock()
 	w.isClosed = true
@@ -139,7 +141,8 @@ func (w *Writer) run(ctx context.Context) {
 	ranOutOfTime := false
 	for batch := w.nextBatch(); batch != nil; batch = w.nextBatch() {
 		start := time.Now()
-		if ranOutOfTime { // In one long outage, each queued batch must not wait the whole time anew.
+		// In one long outage, each queued batch must not wait the whole time anew.
+		if ranOutOfTime || w.silence != nil {
 			start = batch[len(batch)-1].acceptedAt
 		}
 		changes := make([]Change, len(batch))
@@ -148,13 +151,30 @@ func (w *Writer) run(ctx context.Context) {
 		}
 		clear(batch) // The queue's array would keep the rows alive.
 		patience, cancel := context.WithDeadline(ctx, start.Add(w.settings.retryFor))
-		outcomes := w.client.deliver(ctx, patience, w.table, changes)
+		outcomes := deliver(changes, func(rows []*Outcome) { w.send(ctx, patience, rows) })
 		ranOutOfTime = endOf(patience) != nil && slices.ContainsFunc(outcomes, func(o Outcome) bool {
 			return o.Verdict == Unavailable || o.Verdict == Unknown
 		})
 		cancel()
 		w.settle(outcomes)
 	}
+}
+
+func (w *Writer) send(ctx, patience context.Context, rows []*Outcome) {
+	w.mutex.Lock()
+	isClosed := w.isClosed
+	w.mutex.Unlock()
+	// Or a server that has gone silent would hold Close up for a timeout for each call.
+	if isClosed && w.silence != nil && endOf(patience) != nil {
+		err := errorOf(ErrUnavailable, "it was not sent: %v", w.silence)
+		for _, row := range rows {
+			row.Verdict, row.Err = Unavailable, err
+		}
+		return
+	}
+	call := delivery{client: w.client, table: w.table}
+	call.run(ctx, patience, rows)
+	w.silence = call.silence
 }
 
 // nextBatch waits until one is due. It gives nil once the writer is closed and empty.

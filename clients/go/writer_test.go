@@ -9,6 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
 	"featd.internal/featd.git/clients/go/featdpb"
 )
 
@@ -173,6 +176,20 @@ func TestCloseThatRunsOutOfTimeReportsEveryRow(t *testing.T) {
 	equal(t, len(failures), 4)
 	for n, failure := range failures {
 		equal(t, []any{failure.Verdict, failure.Change.Fields()}, []any{Unavailable, Fields{"n": n}})
+	}
+}
+
+func TestCloseMakesNoMoreCallsToAServerOnlyIfItIsSilent(t *testing.T) {
+	for code, want := range map[codes.Code]int{codes.DeadlineExceeded: 1, codes.Unavailable: 3} {
+		calls := 0
+		client := connect(t, intercepting(func(context.Context, *featdpb.WriteRequest, any, func() error) error {
+			calls++
+			return status.Error(code, "scripted")
+		}))
+		writer := startWriter(t, client, "t", RetryFor(0), BatchDelay(time.Hour))
+		queue(t, writer, Put("k", Fields{}), Patch("k", Fields{}), Put("k", Fields{}))
+		fails(t, writer.Close(t.Context()), ErrUnavailable, "3 rows failed")
+		equal(t, calls, want)
 	}
 }
 

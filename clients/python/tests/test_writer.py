@@ -5,13 +5,14 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
+from types import SimpleNamespace
 
 import pytest
 from grpc import StatusCode as Code
 
 import featd
 from featd import BadValueError, Verdict, WriteError
-from relay import lose_reply, refuse, withhold
+from relay import after, lose_reply, refuse, withhold
 
 NEVER = 3600  # A linger after which only size, or a flush, sends a batch.
 
@@ -145,6 +146,22 @@ def test_close_does_not_wait_for_each_call_to_a_silent_server(relay, relayed, us
     writer.write(2, {}, partial=True)
     assert failures_of(writer.close) == [(1, Verdict.UNKNOWN), (2, Verdict.UNAVAILABLE)]
     assert sent(relay) == [[1]]
+
+
+def test_close_goes_on_if_a_retry_was_answered(relay, relayed, users, monkeypatch):
+    clock = SimpleNamespace(monotonic=time.monotonic)
+    monkeypatch.setattr("featd._backlog.time", clock)
+
+    def run_out_of_time():
+        clock.monotonic = lambda: time.monotonic() + 2 * NEVER
+
+    relay.faults["Write"] += [refuse(Code.DEADLINE_EXCEEDED), after(run_out_of_time)]
+    writer = relayed.writer(users, linger=NEVER, retry_for=NEVER)
+    writer.write(1, {})
+    writer.write(2, {"ts": 1})
+    writer.write(3, {}, partial=True)
+    assert failures_of(writer.close) == [(1, Verdict.UNKNOWN)]
+    assert sent(relay) == [[1, 2], [2], [3]]
 
 
 def test_failures_are_reported_once_and_stale_rows_are_seen(client, users):

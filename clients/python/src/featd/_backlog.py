@@ -150,9 +150,8 @@ class Backlog:
                     Verdict.UNAVAILABLE, f"it was not sent: {self._silence}", self._silence
                 )
             return
-        yield from deliver(self.session, self.table, part, deadline, self.session._timeout)
-        cause = part[0].cause
-        self._silence = cause if cause and cause.code is StatusCode.DEADLINE_EXCEEDED else None
+        error = yield from deliver(self.session, self.table, part, deadline, self.session._timeout)
+        self._silence = error if error and error.code is StatusCode.DEADLINE_EXCEEDED else None
 
     def call_back(self, batch: list[Change]) -> BaseException | None:
         """It touches no state, so that the caller's code can run outside any lock."""

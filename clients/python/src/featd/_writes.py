@@ -100,8 +100,8 @@ def _request(table: str, changes: list[Change]) -> tuple[str, object]:
 
 def _attempt(
     attempts: Attempts, table: str, changes: list[Change], timeout: float | None
-) -> Plan[None]:
-    """Makes one call, and gives each change its verdict."""
+) -> Plan[FeatdError | None]:
+    """Makes one call, and gives each change its verdict. Returns the call's error."""
     try:
         reply = yield attempts.call(*_request(table, changes), timeout)
     except FeatdError as error:
@@ -112,10 +112,11 @@ def _attempt(
             )
         for change in changes:
             change.judge(verdict, str(error), error)
-    else:
-        problems = {problem.row: problem.message for problem in reply.problems}
-        for position, (change, number) in enumerate(zip(changes, reply.verdicts, strict=True)):
-            change.judge(Verdict(number), problems.get(position, ""))
+        return error
+    problems = {problem.row: problem.message for problem in reply.problems}
+    for position, (change, number) in enumerate(zip(changes, reply.verdicts, strict=True)):
+        change.judge(Verdict(number), problems.get(position, ""))
+    return None
 
 
 def _time_field(session: Session, table: str, deadline: float) -> Plan[str]:
@@ -145,15 +146,17 @@ def _safe_to_repeat(changes: list[Change], time_field: str) -> list[Change]:
 
 def deliver(
     session: Session, table: str, changes: list[Change], deadline: float, timeout: float | None
-) -> Plan[None]:
+) -> Plan[FeatdError | None]:
     """Gives one call's changes their last verdicts. The next call must not overtake its retries.
 
-    Retries end at the deadline. With a `timeout`, each attempt has that long even so.
+    Retries end at the deadline. With a `timeout`, each attempt has that long even so. Returns the
+    error of the last.
     """
     attempts = Attempts(session, deadline)
     in_doubt: set[Change] = set()
+    error = None
     while changes:
-        yield from _attempt(attempts, table, changes, timeout)
+        error = yield from _attempt(attempts, table, changes, timeout)
         unknown = [change for change in changes if change.verdict is Verdict.UNKNOWN]
         in_doubt.update(unknown)
         time_field = (yield from _time_field(session, table, deadline)) if unknown else ""
@@ -163,6 +166,7 @@ def deliver(
     for change in in_doubt:
         if change.verdict not in SUCCESSES:  # A later refusal does not undo an earlier attempt.
             change.verdict = Verdict.UNKNOWN
+    return error
 
 
 def _deliver_or_raise(

@@ -157,6 +157,25 @@ class WriterFaultTest {
   }
 
   @Test
+  void closeMakesNoMoreCallsToSilentServer() {
+    server.start();
+    patient.retryFor(Duration.ZERO);
+    fail(Status.DEADLINE_EXCEEDED);
+    List<Outcome> failures = failuresOf(timed("a"), Mutation.partial("a").build());
+    assertEquals(List.of(Verdict.UNKNOWN, Verdict.UNAVAILABLE), verdicts(failures));
+    assertEquals(1, server.headers.size());
+  }
+
+  @Test
+  void closeTriesEachCallWhileTheServerAnswers() {
+    server.start();
+    patient.retryFor(Duration.ZERO);
+    answer(Verdict.UNAVAILABLE);
+    assertEquals(1, failuresOf(untimed("a"), Mutation.partial("b").build()).size());
+    assertEquals(List.of("a", "b"), server.writtenKeys());
+  }
+
+  @Test
   void interruptedCloseReportsWhatWasLeft() {
     BackgroundWriter writer = patient.build();
     writer.add(untimed("a"));

@@ -33,6 +33,7 @@ public final class BackgroundWriter implements AutoCloseable {
 
   // These belong to that thread.
   private boolean isInOutage;
+  private boolean isServerSilent;
   private long outageStartNs;
 
   private BackgroundWriter(Builder options) {
@@ -95,7 +96,8 @@ public final class BackgroundWriter implements AutoCloseable {
   }
 
   /**
-   * Flushes, and ends the writer. An interrupt aborts it.
+   * Flushes, and ends the writer. An interrupt aborts it. If the server has gone silent, it takes
+   * about {@link Builder#retryFor} and one timeout.
    *
    * @throws WriteException if rows have failed since the last flush
    */
@@ -154,23 +156,38 @@ public final class BackgroundWriter implements AutoCloseable {
     // Rows that queued during an outage have waited already, so a backlog fails in bounded time.
     Duration spent = Duration.ofNanos(Math.min(nowNs - outageStartNs, nowNs - addedNs));
     Deadline giveUp = Call.after(retryFor.minus(spent));
-    Call call = new Call(caller.transport(), context, giveUp, () -> Call.after(caller.timeout()));
-    List<Outcome> outcomes;
-    try {
-      outcomes = Delivery.send(call, table, batch).join();
-    } catch (RuntimeException | OutOfMemoryError e) {
-      // If this thread died, flush would wait for ever.
-      FeatdException error = new FeatdException(Status.INTERNAL.withCause(e), true);
-      outcomes =
-          batch.mutations().stream()
-              .map(mutation -> Outcome.ofFailedCall(mutation, error))
-              .collect(Collectors.toList());
+    // Or a server that has gone silent would hold close up for a timeout for each call.
+    if (isServerSilent && giveUp.isExpired() && queue.isClosed()) {
+      String problem = "it was not sent, since the server had stopped answering";
+      return failAll(batch, new FeatdException(Status.Code.UNAVAILABLE, problem));
     }
+    List<Outcome> outcomes = send(batch, giveUp);
+    isServerSilent = outcomes.stream().allMatch(BackgroundWriter::hadNoAnswer);
     isInOutage =
         outcomes.stream()
             .map(Outcome::verdict)
             .anyMatch(verdict -> verdict == Verdict.UNAVAILABLE || verdict == Verdict.UNKNOWN);
     return outcomes;
+  }
+
+  private List<Outcome> send(Batch batch, Deadline giveUp) {
+    Call call = new Call(caller.transport(), context, giveUp, () -> Call.after(caller.timeout()));
+    try {
+      return Delivery.send(call, table, batch).join();
+    } catch (RuntimeException | OutOfMemoryError e) {
+      // If this thread died, flush would wait for ever.
+      return failAll(batch, new FeatdException(Status.INTERNAL.withCause(e), true));
+    }
+  }
+
+  private static List<Outcome> failAll(Batch batch, FeatdException error) {
+    return batch.mutations().stream()
+        .map(mutation -> Outcome.ofFailedCall(mutation, error))
+        .collect(Collectors.toList());
+  }
+
+  private static boolean hadNoAnswer(Outcome outcome) {
+    return outcome.cause().filter(e -> e.code() == Status.Code.DEADLINE_EXCEEDED).isPresent();
   }
 
   private void report(Outcome outcome) {

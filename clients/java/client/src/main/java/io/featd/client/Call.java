@@ -56,6 +56,10 @@ final class Call {
     return new Call(transport, context, Deadline.after(shareNs, TimeUnit.NANOSECONDS));
   }
 
+  boolean hasTimeToRetry() {
+    return !deadline.isExpired();
+  }
+
   <Q, R> CompletableFuture<R> once(MethodDescriptor<Q, R> method, Q request) {
     return transport.send(method, request, attemptDeadline.get(), context);
   }

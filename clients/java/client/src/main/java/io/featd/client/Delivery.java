@@ -145,6 +145,10 @@ final class Delivery {
     if (eventTimeField != null || rows.stream().noneMatch(this::isUnknown)) {
       return CompletableFuture.completedFuture(null);
     }
+    if (!call.hasTimeToRetry()) { // A silent server would take a second timeout over the question.
+      eventTimeField = "";
+      return CompletableFuture.completedFuture(null);
+    }
     return call.table(table)
         .handle(
             (definition, error) -> {

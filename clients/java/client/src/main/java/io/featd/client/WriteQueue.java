@@ -100,6 +100,10 @@ final class WriteQueue {
     notifyAll();
   }
 
+  synchronized boolean isClosed() {
+    return isClosed;
+  }
+
   private void hurry() {
     if (urgentCount < addedCount) {
       urgentCount = addedCount;
