@@ -423,6 +423,8 @@ def test_an_outage_is_ridden_out(relay, direct, name):
 
     relay.faults["LoadRows"] += [refuse(Code.UNAVAILABLE), unknown, lose_reply]
     relay.faults["PublishLoad"].append(lose_reply)
+    for method in "LoadRows", "PublishLoad":
+        relay.faults[method] += [refuse(Code.INTERNAL), refuse(Code.UNKNOWN)]
     with featd.Client(relay.address, timeout=100) as client:
         assert sync(client, name, SCORES, key="id").row_count == 3
     assert len(contents(direct, name)) == 3
@@ -435,7 +437,7 @@ def run_command(address, *words):
 
 def test_the_command_publishes_with_tls_and_a_token(name, tmp_path, monkeypatch):
     monkeypatch.setenv("FEATD_TLS_CA", os.environ["FEATD_TEST_TLS_CA"])
-    monkeypatch.setenv("FEATD_TOKEN", os.environ["FEATD_TEST_TLS_TOKEN"])
+    monkeypatch.setenv("FEATD_TOKEN", os.environ["FEATD_TEST_TLS_TOKEN"] + "\n")
     words = name, spark_folder(tmp_path), "--key", "id", "--progress"
     done = run_command(os.environ["FEATD_TEST_TLS_ADDRESS"], *words)
     assert (done.returncode, done.stdout) == (0, f"{name}: version 1 is live, with 3 rows\n")
@@ -447,11 +449,18 @@ def test_the_command_fails_with_a_status_and_one_line(address, dead_address, liv
     for words, status, cause in [
         ((address, live, path), 1, "--allow-repeated-keys"),
         ((address, live, tmp_path / "absent"), 1, "no such file"),
-        ((dead_address, live, path, "--retry-for", 0.2), 3, ""),
+        ((dead_address, live, path, "--retry-for", "200ms"), 3, ""),
     ]:
         done = run_command(*words)
         [line] = done.stderr.splitlines()
         assert (done.returncode, done.stdout) == (status, "") and cause in line
+
+
+@pytest.mark.parametrize(("span", "status"), [("1h30m", 0), ("60", 2), ("0s", 2), ("1.5s", 2)])
+def test_the_command_takes_a_span_as_featctl_does(address, name, tmp_path, span, status):
+    path = write(SCORES, tmp_path / "scores")
+    done = run_command(address, name, path, "--key", "id", "--retry-for", span)
+    assert done.returncode == status, done.stderr
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -12,6 +12,21 @@ from featd._errors import FeatdError, UnavailableError
 from featd._session import DEFAULT_ADDRESS
 from featd._sync import sync
 
+_UNIT_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_TERM = r"([0-9]{1,9})(ms|[smhdw])"
+
+
+def _span_seconds(text: str) -> float:
+    seconds = sum(int(count) * _UNIT_SECONDS[unit] for count, unit in re.findall(_TERM, text))
+    if not re.fullmatch(f"({_TERM})+", text) or seconds == 0:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a length of time above 0, like 1m30s")
+    return seconds
+
+
+def _variable(name: str) -> str | None:
+    """One that was read from a file may end with a line break."""
+    return os.environ.get(name, "").strip() or None
+
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
@@ -35,17 +50,23 @@ def _parser() -> argparse.ArgumentParser:
         action=argparse.BooleanOptionalAction,
         help="shows a bar (default: on a terminal)",
     )
-    add("--retry-for", metavar="SECONDS", type=float, default=60, help="in an outage (default: 60)")
+    add(
+        "--retry-for",
+        metavar="SPAN",
+        type=_span_seconds,
+        default=60,
+        help="in an outage (default: 1m)",
+    )
     add(
         "--addr",
         metavar="HOST:PORT,...",
-        default=os.environ.get("FEATD_ADDR") or DEFAULT_ADDRESS,
+        default=_variable("FEATD_ADDR") or DEFAULT_ADDRESS,
         help=f"default: FEATD_ADDR, or {DEFAULT_ADDRESS}",
     )
     add(
         "--tls-ca",
         metavar="FILE",
-        default=os.environ.get("FEATD_TLS_CA") or None,
+        default=_variable("FEATD_TLS_CA"),
         help="default: FEATD_TLS_CA, or no TLS",
     )
     add("--version", action="version", version=f"featd-sync {version('featd')}")
@@ -66,7 +87,7 @@ def main() -> int:
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, _interrupt)
     address, tls_ca = options.pop("addr"), options.pop("tls_ca")
-    token = os.environ.get("FEATD_TOKEN") or None
+    token = _variable("FEATD_TOKEN")
     try:
         with Client(address, tls_ca=tls_ca, token=token, offline=True) as client:
             published = sync(client, **options)

@@ -4,7 +4,10 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Any
+
+from grpc import StatusCode
 
 from featd._client import Client
 from featd._errors import BadValueError, FeatdError, UnavailableError
@@ -15,6 +18,10 @@ from featd.v1 import featd_pb2 as pb
 
 _CALLS_IN_FLIGHT = 3
 _ABORT_TIMEOUT = 5.0
+_CUT = (
+    StatusCode.INTERNAL,
+    StatusCode.UNKNOWN,
+)  # gRPC's codes for a call that ended in the middle.
 
 
 class Load:
@@ -37,15 +44,10 @@ class Load:
         self._in_flight: deque[Future[int]] = deque()
         self._senders = ThreadPoolExecutor(1 if keep_order else _CALLS_IN_FLIGHT, "featd sync")
         request = pb.BeginLoadRequest(table=table, idle_timeout_ms=idle_timeout_ms)
-        begun = self._call("BeginLoad", request, repeatable=False)
+        deadline = client._deadline(retry_for)
+        begun = client._run(call(client, "BeginLoad", request, deadline, repeatable=False))
         self._table, self._id, self._number = table, begun.load_id, begun.version
         self.rows_sent = 0
-
-    def _call(self, method: str, request: object, repeatable: bool = True) -> Any:
-        deadline = self._client._deadline(self._retry_for)
-        return self._client._run(
-            call(self._client, method, request, deadline, repeatable=repeatable)
-        )
 
     def send(self, request: pb.LoadRowsRequest) -> None:
         request.load_id = self._id
@@ -59,16 +61,26 @@ class Load:
             self._on_sent(row_count)
 
     def _deliver(self, request: pb.LoadRowsRequest) -> Plan[int]:
-        """Sends the whole request again if need be, which is harmless and keeps its order."""
+        """Sends the whole request again if need be, which keeps its order."""
+        yield from self._repeat("LoadRows", request, partial(_check, request))
+        return len(request.keys)
+
+    def _repeat(
+        self, method: str, request: object, check: Callable[[Any], None] = lambda _: None
+    ) -> Plan[Any]:
+        """Rides out an outage, for a call that does no harm if it arrives twice."""
         attempts = Attempts(self._client, self._client._deadline(self._retry_for))
         while not self._is_aborted:
             try:
-                _check(request, (yield attempts.call("LoadRows", request)))
-                return len(request.keys)
-            except UnavailableError:
-                if not (yield from attempts.wait()):
+                reply = yield attempts.call(method, request)
+                check(reply)
+                return reply
+            except FeatdError as error:
+                if not isinstance(error, UnavailableError) and error.code not in _CUT:
                     raise
-        return 0
+                if not (yield from attempts.wait()):
+                    raise UnavailableError(str(error), error.code) from None
+        return None
 
     def finish(self) -> int:
         """Waits for the rows, and gives the number of distinct keys that the server has."""
@@ -83,7 +95,7 @@ class Load:
     def publish(self, force: bool) -> Version:
         request = pb.PublishLoadRequest(table=self._table, load_id=self._id, force=force)
         try:
-            return decode_version(self._call("PublishLoad", request))
+            return decode_version(self._client._run(self._repeat("PublishLoad", request)))
         except (UnavailableError, KeyboardInterrupt) as error:
             error.add_note(f"Version {self._number} was whole, and may have been published.")
             raise
