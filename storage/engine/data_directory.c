@@ -47,18 +47,27 @@ static bool lock(struct data_directory *directory, struct error *error)
     return system_failure("cannot lock it", error);
 }
 
+// The stamp has no checksum, so damage can look like any of the other causes.
+static bool refuse_stamp(const char *cause, struct error *error)
+{
+    return error_set(error, STATUS_FAILED_PRECONDITION,
+                     "%s; if this version of featd was the last to use it, FORMAT is damaged: "
+                     "write \"" STAMP_PREFIX "%d\" in that file",
+                     cause, FORMAT);
+}
+
 static bool check_stamp(char *stamp, struct error *error)
 {
     guint64 format = 0;
     if (!g_str_has_prefix(g_strchomp(stamp), STAMP_PREFIX) ||
         !g_ascii_string_to_unsigned(stamp + strlen(STAMP_PREFIX), 10, 1, G_MAXUINT64, &format,
                                     NULL))
-        return error_set(error, STATUS_FAILED_PRECONDITION, "its FORMAT file is not featd's");
-    if (format > FORMAT)
-        return error_set(error, STATUS_FAILED_PRECONDITION,
-                         "it has the newer format %" PRIu64 ", and this featd reads format %d",
-                         format, FORMAT);
-    return true;
+        return refuse_stamp("its FORMAT file is not featd's", error);
+    if (format <= FORMAT)
+        return true;
+    g_autofree char *cause = g_strdup_printf(
+        "it has the newer format %" PRIu64 ", and this featd reads format %d", format, FORMAT);
+    return refuse_stamp(cause, error);
 }
 
 // A new file system has lost+found, and a crash can leave the stamp under its temporary name.
@@ -68,10 +77,12 @@ static bool check_empty(const struct data_directory *directory, struct error *er
     if (listing == NULL)
         return system_failure("cannot list it", error);
     for (const char *name; (name = g_dir_read_name(listing)) != NULL;) {
-        if (!g_str_equal(name, "lost+found") && !g_pattern_match_simple("FORMAT.??????", name))
-            return error_set(error, STATUS_FAILED_PRECONDITION,
-                             "it is neither empty nor featd's: it has %s, and no FORMAT file",
-                             quote_text(name).text);
+        if (g_str_equal(name, "lost+found") || g_pattern_match_simple("FORMAT.??????", name))
+            continue;
+        g_autofree char *cause =
+            g_strdup_printf("it is neither empty nor featd's: it has %s, and no FORMAT file",
+                            quote_text(name).text);
+        return refuse_stamp(cause, error);
     }
     return true;
 }

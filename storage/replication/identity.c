@@ -12,6 +12,7 @@
 #include "common/base/log.h"
 
 #define BOOT_ID_PATH "/proc/sys/kernel/random/boot_id"
+#define REMEDY "if other nodes hold its slots, empty the directory to have it copied afresh"
 #define refuse(error, ...) error_set(error, STATUS_FAILED_PRECONDITION, __VA_ARGS__)
 
 // The file has a line for each, its name and its value in hexadecimal, and then their checksum.
@@ -69,18 +70,16 @@ static bool load(struct identity *identity, bool has_store, struct error *error)
 {
     if (!file_exists(identity->path)) {
         identity->facts[NODE] = (uint64_t)g_random_int() << 32 | g_random_int() | 1;
-        return !has_store || refuse(error, "it holds data but no identity file; a single process's "
-                                           "directory cannot join a cluster");
+        return !has_store || refuse(error, "it holds data but no identity file; " REMEDY);
     }
     struct arena arena = {0};
     struct slice text;
     bool ok = file_read(identity->path, &arena, &text, error) &&
               (parse_facts(arena_text(&arena, text), identity->facts) ||
-               error_set(error, STATUS_DATA_LOSS, "its identity file is damaged"));
+               error_set(error, STATUS_DATA_LOSS, "its identity file is damaged; " REMEDY));
     arena_free(&arena);
     return ok && (has_store || identity->facts[CLUSTER] == 0 ||
-                  refuse(error, "it has a node's identity but not its data; empty the directory "
-                                "to join as a new node"));
+                  refuse(error, "it has a node's identity but not its data; " REMEDY));
 }
 
 static bool examine(const struct data_directory *directory, const char *name, struct statx *status,

@@ -6,7 +6,8 @@
 static bool is_damage(const char *failure)
 {
     return g_str_has_prefix(failure, "Corruption") ||
-           g_str_has_prefix(failure, "IO error: No such file");
+           g_str_has_prefix(failure, "IO error: No such file") ||
+           g_str_has_suffix(failure, "does not exist (create_if_missing is false)"); // CURRENT.
 }
 
 static bool fail(char *failure, enum status status, struct error *error)
