@@ -89,6 +89,8 @@ void store_cursor_close(struct store_cursor *cursor);
 
 // Makes all STORE_LOGGED writes STORE_SYNCED.
 bool store_sync(struct store *store, struct error *error);
+// Check this before even the smallest write.
+bool store_has_room_to_log(struct store *store);
 // Check this before any upkeep that can wait.
 bool store_has_room_to_flush(struct store *store);
 // Makes all writes to the family so far durable.
@@ -96,7 +98,7 @@ bool store_flush(struct store *store, enum store_family family, struct error *er
 
 // RocksDB takes some damage to its write-ahead log or its list of files for a torn end, and opens
 // as it was earlier. This syncs, and makes any opening fail that lacks what came before. One thread
-// at a time makes each mark.
+// at a time makes each mark. On a disk with no room to log, it only syncs.
 enum store_mark {
     STORE_MARK_SYNC,
     STORE_MARK_CHECKPOINT, // Flush STORE_META next, so that a lost file takes this mark with it.

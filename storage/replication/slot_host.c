@@ -168,10 +168,25 @@ void slot_host_set_map(struct slot_host *host, struct cluster_map *map)
     slot_host_refresh(host);
 }
 
+void slot_host_measure_room(struct slot_host *host)
+{
+    if (host->options.cluster == NULL) // Then it logs only what the writer has found room for.
+        return;
+    host->is_disk_full = !data_directory_check_room(host->options.directory, &(struct error){0});
+    bool cannot_log = host->is_disk_full && !store_has_room_to_log(host->options.engine->store);
+    if (cannot_log == host->base.cannot_log)
+        return;
+    if (cannot_log)
+        log_error("the disk is full; until it has room, this node follows no other, and cannot be "
+                  "elected");
+    host->base.cannot_log = cannot_log;
+    slot_host_refresh(host);
+}
+
 void slot_host_receive(struct slot_host *host, struct link *link,
                        const struct replica_message *message)
 {
-    // A full disk still takes opening entries, so that reads survive a change of primary.
+    // A nearly full disk still takes opening entries, so that reads survive a change of primary.
     if (message->slot >= host->options.slot_count ||
         (host->is_disk_full && message->payload.size > MAX_OPENING_BYTES))
         return;
@@ -196,7 +211,6 @@ static void tick_if_due(struct slot_host *host)
     if (host->options.cluster == NULL || host->base.now_ms < host->next_tick_ms)
         return;
     host->next_tick_ms = host->base.now_ms + REPLICA_TICK_MS;
-    host->is_disk_full = !data_directory_check_room(host->options.directory, &(struct error){0});
     for (uint32_t slot = 0; slot < host->options.slot_count; slot++)
         slot_host_touch(host, slot);
 }

@@ -60,6 +60,8 @@ struct log_position slot_host_applied(struct slot_host *host, uint32_t slot);
 
 // ---- A round's input
 
+// First, and in every round: another program can fill a disk at any moment.
+void slot_host_measure_room(struct slot_host *host);
 // Takes over a reference.
 void slot_host_set_map(struct slot_host *host, struct cluster_map *map);
 void slot_host_refresh(struct slot_host *host);

@@ -39,6 +39,7 @@ static void begin_round(void *context)
     struct storage_node *node = context;
     struct cluster_map *map = atomic_exchange(&node->next_map, NULL);
     node->host->base.now_ms = clock_monotonic_ms();
+    slot_host_measure_room(node->host);
     if (map != NULL)
         slot_host_set_map(node->host, map);
 }

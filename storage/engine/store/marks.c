@@ -54,6 +54,8 @@ static bool make_marks(struct store *store, enum store_mark mark, uint64_t first
 
 bool store_mark(struct store *store, enum store_mark mark, struct error *error)
 {
+    if (!store_has_room_to_log(store))
+        return store_sync(store, error);
     return make_marks(store, mark, ++store->marks[mark], error);
 }
 

@@ -6,7 +6,8 @@
 #include "storage/engine/store/handles.h"
 
 enum {
-    SMALL_FILES_BYTES = 4 << 20
+    SMALL_WRITES_BYTES = 1 << 20,
+    SMALL_FILES_BYTES = 4 << 20,
 };
 
 // ---- Sizes
@@ -42,6 +43,11 @@ static uint64_t range_bytes(struct store *store, enum store_family family, struc
 uint64_t store_bytes_on_disk(struct store *store, struct slice from, struct slice before)
 {
     return range_bytes(store, STORE_DATA, from, before);
+}
+
+bool store_has_room_to_log(struct store *store)
+{
+    return file_system_measure(store->path).free_bytes >= SMALL_WRITES_BYTES;
 }
 
 static bool has_room_beside_flushes(struct store *store, uint64_t bytes)

@@ -29,6 +29,7 @@ struct change_log {
     _Atomic uint64_t first_segment;
     _Atomic uint64_t segment;
     _Atomic uint64_t segment_bytes;
+    bool holds_space; // Of trimmed segments.
 
     pthread_mutex_t pins_lock;
     GArray *pins; // Of segments, in order.
@@ -220,10 +221,8 @@ bool change_log_trim(struct change_log *log, uint64_t segment)
     if (kept <= log->first_segment)
         return kept == segment;
 
-    struct slice from = log_key(0, 0, 0);
-    struct slice before = log_key(kept - 1, UINT32_MAX, 0);
     struct store_batch *batch = store_batch_create(log->store);
-    store_batch_delete_log_range(batch, from, before);
+    store_batch_delete_log_range(batch, log_key(0, 0, 0), log_key(kept - 1, UINT32_MAX, 0));
     // Discarding files can take that deletion with them, and leave some of what it covered.
     uint8_t first[sizeof kept];
     store_u64(first, kept);
@@ -232,9 +231,21 @@ bool change_log_trim(struct change_log *log, uint64_t segment)
     if (!write_and_flush(log, batch, &error))
         log_fatal("cannot trim the change log: %s", error.message);
     log->first_segment = kept;
-    if (!store_discard(log->store, STORE_LOG, from, before, &error))
-        log_error("cannot free the space of the old change log: %s", error.message);
+    log->holds_space = true;
+    change_log_free_space(log);
     return kept == segment;
+}
+
+void change_log_free_space(struct change_log *log)
+{
+    if (!log->holds_space)
+        return;
+    struct error error;
+    bool ok = store_discard(log->store, STORE_LOG, log_key(0, 0, 0),
+                            log_key(log->first_segment - 1, UINT32_MAX, 0), &error);
+    log->holds_space = !ok && error.status == STATUS_RESOURCE_EXHAUSTED;
+    if (!ok && !log->holds_space)
+        log_error("cannot free the space of the old change log: %s", error.message);
 }
 
 // ---- Opening

@@ -52,3 +52,5 @@ void change_log_checkpoint(struct change_log *log, uint64_t segment);
 
 // Drops the segments before this one, which is checkpointed. Returns false if some are pinned.
 bool change_log_trim(struct change_log *log, uint64_t segment);
+// Frees their space, if the disk was too full for that at the time.
+void change_log_free_space(struct change_log *log);

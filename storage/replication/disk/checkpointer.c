@@ -102,6 +102,7 @@ static bool is_retained(const struct checkpointer *checkpointer, struct checkpoi
 
 static void trim(struct checkpointer *checkpointer)
 {
+    change_log_free_space(checkpointer->options.log);
     while (checkpointer->checkpoints->len > 0) {
         struct checkpoint oldest = g_array_index(checkpointer->checkpoints, struct checkpoint, 0);
         if (is_retained(checkpointer, oldest) ||

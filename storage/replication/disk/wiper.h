@@ -1,4 +1,5 @@
-// Removes slots' data in the background, and later frees its disk space.
+// Removes slots' data in the background, and later frees its disk space. Both wait while the
+// disk has no room for them.
 #pragma once
 
 #include "storage/engine/engine.h"

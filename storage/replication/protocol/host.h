@@ -50,7 +50,7 @@ struct replica_io {
     void (*deposed)(struct replica_host *host, uint32_t slot);
 };
 
-// Call replica_refresh on every replica as soon as `self` or `map` changes.
+// Call replica_refresh on every replica as soon as `self`, `map` or `cannot_log` changes.
 struct replica_host {
     const struct replica_io *io;
     struct incarnation self; // Its number is 0 until the first begins.
@@ -58,5 +58,8 @@ struct replica_host {
     struct cluster_map *map; // Read after `self` began (rule 1).
     int64_t now_ms;          // By the monotonic clock, read after the round's input arrived.
     bool is_leaving;
+    // Its disk has no room at all. It goes on leading what it leads, so that reads are served, but
+    // to other primaries and to elections it is as good as down.
+    bool cannot_log;
     _Atomic int64_t lease_until_ms; // Of `self`.
 };

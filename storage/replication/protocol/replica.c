@@ -71,7 +71,8 @@ void replica_refresh(struct replica *replica)
     learn_epoch(replica, replica->record.epoch);
     if (replica->primary != NULL && !should_lead(replica))
         primary_end(replica);
-    if (should_lead(replica) && replica->last_led_epoch < replica->epoch && !replica->tail.is_void)
+    if (should_lead(replica) && replica->last_led_epoch < replica->epoch &&
+        !replica->tail.is_void && !replica->host->cannot_log)
         primary_begin(replica);
     if (replica->primary != NULL)
         primary_refresh(replica);
@@ -80,6 +81,9 @@ void replica_refresh(struct replica *replica)
 static bool take_message(struct replica *replica, const struct replica_message *message,
                          struct replica_message *answer)
 {
+    // With no room it answers only a survey, which has no epoch.
+    if (replica->host->cannot_log && replica->primary == NULL && message->epoch > 0)
+        return false;
     if (message->kind == REPLICA_FENCE) {
         answer->kind = REPLICA_FENCED;
         answer->position = log_tail_end(&replica->tail);
@@ -117,7 +121,7 @@ void replica_advance(struct replica *replica)
 {
     if (replica->primary != NULL)
         primary_advance(replica);
-    else if (has_begun(replica))
+    else if (has_begun(replica) && !replica->host->cannot_log)
         following_advance(replica);
 }
 

@@ -1,33 +1,22 @@
 """A disk of the server's own, filled by featd itself and by another program."""
 
 import os
-import shlex
 import shutil
 import signal
 import time
-from pathlib import Path
 
 import grpc
 import pytest
+from small_disk import MIB, disk_of, give_back, give_small_disk, take_all_but, take_every_byte
 
 from harness.client import refused
 from harness.cluster import eventually
-from harness.programs import run, tool
-
-MIB = 1 << 20
 
 
 @pytest.fixture
 def disk(server):
-    """Starts the server, and gives the path at which this process sees its disk."""
-    private_mounts = [tool("unshare"), "--map-root-user", "--mount"]
-    server.data.mkdir()
-    mount = f"mount -t tmpfs -o size=256M tmpfs {shlex.quote(str(server.data))}"
-    if run(*private_mounts, "sh", "-c", mount, check=False).returncode != 0:
-        pytest.skip("this system does not let a process mount a small disk of its own")
-    server.wrapper = [*private_mounts, "sh", "-c", f'{mount} && exec "$@"', "sh"]
-    server.flags |= {"cache_size": "16M", "log_retention": "2s"}
-    return Path(f"/proc/{server.start().process.pid}/root{server.data}")
+    give_small_disk(server)
+    return disk_of(server.start())
 
 
 def is_written(table, key, blob=b""):
@@ -37,11 +26,6 @@ def is_written(table, key, blob=b""):
     except grpc.RpcError as error:
         assert error.code().name == "RESOURCE_EXHAUSTED" and "disk" in error.details(), error
         return False
-
-
-def take_all_but(disk, left):
-    with (disk / "ballast").open("ab") as ballast:
-        os.posix_fallocate(ballast.fileno(), ballast.tell(), shutil.disk_usage(disk).free - left)
 
 
 def test_disk_that_featd_filled_serves_reads_and_recovers_when_a_table_is_dropped(server, disk):
@@ -82,7 +66,7 @@ def test_disk_with_no_byte_left_serves_reads_and_recovers(server, disk):
     assert table.get("k") == {"blob": b"kept"}
     assert table.scan() == [("k", {"blob": b"kept"})]
 
-    (disk / "ballast").unlink()
+    give_back(disk)
     assert is_written(table, "k", b"new")
     server.compact()
     assert table.get("k") == {"blob": b"new"}
@@ -90,7 +74,5 @@ def test_disk_with_no_byte_left_serves_reads_and_recovers(server, disk):
 
 def test_server_stops_cleanly_on_a_full_disk(server, disk):
     server.client.create({"blob": "bytes"}).put("k", blob=os.urandom(MIB // 2))
-    take_all_but(disk, 2 * MIB)
-    time.sleep(3)
-    take_all_but(disk, 0)
+    take_every_byte(disk)
     server.stop()
