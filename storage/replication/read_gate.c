@@ -73,6 +73,14 @@ static void note_positions(const struct gated_read *read)
         surveys[i].applied = slot_host_applied(read->gate->host, slot_of(read, i));
 }
 
+// A survey reads no rows, and a table's status needs one.
+static bool check_not_lost(const struct gated_read *read)
+{
+    struct node_call *call = read->call;
+    return call->operation == NODE_SURVEY || call->count == 0 ||
+           lost_versions_check(read->gate->host->lost_versions, call->table, &call->error);
+}
+
 // Refusals are rare and brief, so it is simplest to read every key and take some back.
 static void admit(struct gated_read *read)
 {
@@ -80,7 +88,7 @@ static void admit(struct gated_read *read)
     if (call->operation == NODE_SURVEY)
         note_positions(read);
     size_t unsound = read->permits != NULL ? count_unsound(read) : 0;
-    if (unsound > 0 && (unsound == call->count || is_merged(call)))
+    if ((unsound > 0 && (unsound == call->count || is_merged(call))) || !check_not_lost(read))
         call->done(call);
     else if (!read_pools_submit(read->gate->pools, &read->inner))
         refuse_as_full(call);

@@ -152,6 +152,8 @@ void slot_host_touch(struct slot_host *host, uint32_t slot)
 
 void slot_host_refresh(struct slot_host *host)
 {
+    if (host->lost_versions == NULL && host->base.self.number != 0)
+        host->lost_versions = lost_versions_find(host->options.engine, &host->base, host->replicas);
     for (uint32_t slot = 0; slot < host->options.slot_count; slot++) {
         replica_refresh(host->replicas[slot]);
         slot_host_touch(host, slot);
@@ -339,6 +341,7 @@ void slot_host_close(struct slot_host *host)
     wiper_stop(host->wiper);
     change_log_close(host->log);
     g_clear_pointer(&host->base.map, cluster_map_release);
+    g_free(host->lost_versions);
     g_array_unref(host->touched);
     g_free(host->is_touched);
     g_free((void *)host->wiped_at);

@@ -12,6 +12,7 @@
 #include "storage/replication/follow/news.h"
 #include "storage/replication/follow/recent_log.h"
 #include "storage/replication/index_builder.h"
+#include "storage/replication/lost_versions.h"
 #include "storage/replication/protocol/replica.h"
 #include "storage/replication/writer.h"
 
@@ -44,6 +45,7 @@ struct slot_host {
     bool *is_touched;
     int64_t next_tick_ms;
     bool is_disk_full;
+    struct lost_versions *lost_versions; // Set once, before any replica permits a read.
 
     _Atomic uint64_t wipe_count;
     _Atomic uint64_t *wiped_at; // For each slot, the count just after its last wipe began.
