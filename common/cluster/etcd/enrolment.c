@@ -95,8 +95,12 @@ static bool renew_member(struct home *home, struct member *member)
     if (member->state == MEMBER_RETIRED)
         member->state = MEMBER_ACTIVE;
     struct error why;
-    return node->next_incarnation(node->context, member->incarnation, &member->incarnation, &why) ||
-           home_refuse(home, &why);
+    if (node->next_incarnation(node->context, member->incarnation, &member->incarnation, &why))
+        return true;
+    if (why.status != STATUS_RESOURCE_EXHAUSTED)
+        return home_refuse(home, &why);
+    log_error("waiting for room on the disk: %s", why.message);
+    return false;
 }
 
 bool enrolment_prepare(struct home *home, struct enrolment *enrolment)

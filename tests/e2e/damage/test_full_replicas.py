@@ -54,6 +54,18 @@ def test_node_serves_reads_while_another_stops_and_catches_up_once_it_has_room(m
     assert dict(table.scan()) == rows | {str(key): {"blob": b"new"} for key in range(30)}
 
 
+def test_node_that_loses_its_lease_joins_again_once_it_has_room(make_cluster):
+    cluster = make_cluster()
+    node, table, rows = stock_up_and_fill_disk(cluster, row_bytes=100)
+    node.pause()
+    eventually(lambda: (s := cluster.status_of(node)) and s.health == s.DOWN, "its lease to end")
+    node.resume()
+    eventually(lambda: "cannot save the node's identity" in node.log, "it to try to join")
+    give_back(disk_of(node))
+    cluster.settle()
+    assert dict(table.scan()) == rows
+
+
 def test_node_is_drained_and_frees_its_space_as_it_gets_room(make_cluster):
     cluster = make_cluster(nodes=2, service_flags={"replicas": 1})
     # With many more bytes, RocksDB would compact the deletions by itself.
