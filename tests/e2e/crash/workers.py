@@ -42,7 +42,7 @@ class Worker:
         return self.rng.sample(KEYS, self.rng.randint(1, 20))
 
     def some_row(self):
-        pad = self.rng.randbytes(self.rng.randint(1, 400))
+        pad = self.rng.randbytes(self.rng.randint(16, 400))  # No two events may share one.
         return {"ts": next(self.numbers), "tag": self.rng.choice(TAGS), "pad": pad}
 
     def delete(self):
