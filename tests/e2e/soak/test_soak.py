@@ -3,6 +3,7 @@
 import itertools
 import os
 import time
+from collections import Counter
 from contextlib import closing
 
 import pytest
@@ -55,28 +56,42 @@ def measure(servers):
     }
 
 
+def check_levels(samples):
+    """What is stored follows the rate of writes, which on a busy machine may have been lower."""
+    size = len(samples) // 3
+    thirds = [samples[n * size : (n + 1) * size] for n in range(3)]
+    rates = [max(Counter(sample["minute"] for sample in third).values()) for third in thirds]
+    print("ticks a minute", *rates)
+    grown = []
+    for name in ("memory", "disk", "descriptors"):
+        peaks = [max(sample[name] for sample in third) for third in thirds]
+        print(name, *(round(peak) for peak in peaks))
+        allowance = 1.15 * (max(1, rates[2] / rates[1]) if name == "disk" else 1)
+        if peaks[2] > allowance * peaks[1] + 5:
+            grown.append(name)
+    assert not (LEVELS_OFF and grown), grown
+
+
 def test_memory_disk_and_descriptors_level_off(make_deployment):
     with closing(make_deployment(cache_size="16M", log_retention="30s")) as deployment:
         servers = getattr(deployment, "running", [deployment])
         churn, crowd = Churn(deployment.client), Crowd(servers[0], servers)
         samples, start = [], time.monotonic()
         for tick in itertools.count():
+            began = time.monotonic()
             churn.step(tick)
             with closing(Client(deployment.address)) as client:
                 ROUNDS[tick % len(ROUNDS)](Caller(client, crowd))
-            samples.append(measure(servers))
+            samples.append(measure(servers) | {"minute": (began - start) // 60})
             if tick >= 3 * len(ROUNDS) and time.monotonic() > start + DURATION_S:
                 break
-            time.sleep(max(0, start + tick * TICK_S - time.monotonic()))
+            # Lost time is not made up: a burst of writes would take more disk, as it should.
+            time.sleep(max(0, began + TICK_S - time.monotonic()))
 
         # Each tick has a connection of its own, so a leak would show many times over.
         most = samples[0]["descriptors"] + 30 * len(servers)
         eventually(lambda: descriptor_count(servers) <= most, "descriptors to be closed")
 
-    third = len(samples) // 3
     kind = f"{BIN.name} {type(deployment).__name__}"
     print(f"\n{kind}, {churn.written_bytes // MIB} MiB written. The peaks of each third:")
-    for name in samples[0]:
-        peaks = [max(s[name] for s in samples[n * third : (n + 1) * third]) for n in range(3)]
-        print(name, *(round(peak) for peak in peaks))
-        assert not LEVELS_OFF or peaks[2] <= 1.15 * peaks[1] + 5, name
+    check_levels(samples)
