@@ -232,11 +232,13 @@ run_long_soak() {
 }
 
 run_long_races() {
-    local status=0
+    local status=0 suite
     tests/races/checked.sh ctest --test-dir "$RACES" --output-on-failure --no-tests=error \
         --label-exclude simulation || status=1
-    run_pytest_for_races \
-        tests/e2e/{races,api,model,cluster,access,disk,export,backup,libfeatd,featctl} || status=1
+    # One by one, as elsewhere: a suite's tests share a server, and some read all of its tables.
+    for suite in races api model cluster access disk export backup libfeatd featctl; do
+        run_pytest_for_races "tests/e2e/$suite" || status=1
+    done
     run_pytest_for_races --cluster tests/e2e/{api,model} || status=1
     return "$status"
 }

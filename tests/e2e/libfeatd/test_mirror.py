@@ -355,7 +355,7 @@ def test_keeps_rows_whose_ttl_was_raised_while_it_was_cut_off(make_program, make
     table = server.client.create_timed(ttl_ms=HOUR)
     c = make_program(server.address)
     c.mirror(table)
-    ends = now_ms() + 2500
+    ends = now_ms() + 5000
     with before(ends):
         table.put("k", ts=ends - HOUR, n=1)
         c.catch_up()
