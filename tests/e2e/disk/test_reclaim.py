@@ -6,7 +6,8 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from harness.client import HOUR, SECOND, now_ms
+from harness.client import DAY, HOUR, SECOND, now_ms
+from harness.clock import Clock
 from harness.server import Server, size_of
 
 pytestmark = pytest.mark.slow
@@ -35,6 +36,19 @@ def expired_rows(server):
 def expired_events_after_a_crash(server):
     write_noise(server.client.create_sequence({"blob": "bytes"}, ttl_ms=LIFE))
     server.crash()
+
+
+def expired_rows_after_the_clock_went_back(server):
+    server.env = Clock(server.data.parent, now_ms() + 365 * DAY).env
+    server.flags["log_size"] = "1M"  # What is logged a year from now will not age.
+    server.restart()
+    table = row_table(server, ttl_ms=LIFE)
+    table.put("k", item="early")
+    row_table(server)  # After a change to the catalog, the next second plans each table's sweep.
+    time.sleep(3)
+    server.env = None
+    server.restart()
+    write_noise(table, time_ms=lambda: None)
 
 
 def lowered_ttl(server):
@@ -82,6 +96,7 @@ SCENARIOS = [
     abandoned_load,
     expired_rows,
     expired_events_after_a_crash,
+    expired_rows_after_the_clock_went_back,
     lowered_ttl,
     dropped_table,
     dropped_field,

@@ -13,11 +13,12 @@ from contextlib import closing
 from pathlib import Path
 
 from formats import etcd_keys, survey
-from formats.clock import FROZEN_MS, Clock
 from formats.exports import EXPORTED_TABLES, export
 from formats.half_built import die_building
 from formats.questions import observe, record
 from formats.stock import KEEP_THE_LOG, check_where_parts_lie, create_tables, write_part
+from formats.times import FROZEN_MS
+from harness.clock import Clock
 from harness.cluster import Cluster
 from harness.programs import ROOT, program, run, tool
 from harness.server import Server

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import grpc
 
-from formats.clock import EVENT_MS
 from formats.stock import fill_crowded
+from formats.times import EVENT_MS
 from harness.client import indexed
 from harness.cluster import eventually
 

@@ -3,7 +3,7 @@
 import itertools
 
 from api.test_types import SAMPLES, SCALARS
-from formats.clock import EVENT_MS
+from formats.times import EVENT_MS
 from harness.client import DAY, Table, indexed, now_ms, sleep_past
 from harness.values import to_row
 

@@ -1,8 +1,8 @@
 """The questions that go into an archive."""
 
-from formats.clock import EVENT_MS
 from formats.questions import watch
 from formats.stock import IDENTITIES, INDEXED_VALUES
+from formats.times import EVENT_MS
 from harness.client import Table
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from formats import etcd_keys
-from formats.clock import EVENT_MS, OPENED_MS, Clock
 from formats.exports import check_exports
 from formats.questions import check_answers, observe
 from formats.stock import (
@@ -17,7 +16,9 @@ from formats.stock import (
     check_where_parts_lie,
     key_in_first_slot,
 )
+from formats.times import EVENT_MS, OPENED_MS
 from harness.client import Table, verdicts
+from harness.clock import Clock
 from harness.programs import ROOT, program, run, tool
 
 ARCHIVES = sorted((Path(__file__).parent / "frozen").glob("*.tar.gz"))
