@@ -17,6 +17,8 @@ folder=$(mktemp --directory)
 trap 'rm -rf "$folder"' EXIT
 # No `race:` line belongs here: it would hide any report with that name anywhere in a stack.
 unfollowed_libraries | sed 's/^/called_from_lib:/' >"$folder/suppressions"
+# A stopped export commits and exits at once, maybe before an HTTP connection's thread is joined.
+echo thread:libmicrohttpd.so >>"$folder/suppressions"
 export TSAN_OPTIONS="suppressions='$folder/suppressions' log_path='$folder/report'"
 # GLib's own allocator would pass memory between threads unseen.
 export G_SLICE=always-malloc
