@@ -111,7 +111,7 @@ prepare() {
         ;;
     crash) [[ -n ${FEATD_TEST_BIN-} ]] || build_sanitized sync_recorder ;;
     histories | long-histories) use_go ;;
-    formats) use_conda buf buf ;;
+    formats | newest) use_conda buf buf ;;
     helm)
         use_kafka
         use_conda helm kubernetes-helm
