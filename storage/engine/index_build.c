@@ -1,5 +1,6 @@
 #include "storage/engine/index_build.h"
 
+#include "common/model/expiry.h"
 #include "storage/engine/index_write.h"
 #include "storage/engine/slot_notes.h"
 
@@ -34,7 +35,9 @@ static bool visit(void *context, struct slice key, struct slice value)
     struct row row;
     struct change entry;
     step->failed = !engine_decode_row(value, &row, step->error);
-    if (!step->failed && index_entry_of(step->judge, step->index, key, &row, &entry))
+    // An expired event may share its identity, and so its entry's key, with a live one.
+    if (!step->failed && !expiry_has_ended(step->judge->table, &row, step->judge->commit_ms) &&
+        index_entry_of(step->judge, step->index, key, &row, &entry))
         change_append(&step->entries, entry);
     return !step->failed;
 }
