@@ -13,13 +13,7 @@ FIELDS = {"ts": "timestamp", "type": "string", "item": "string"}
 
 def test_an_added_index_finds_the_live_one(make_server):
     server = make_server().start()
-    table = server.client.create(
-        FIELDS | {"spare": "bool"},
-        kind="SEQUENCE",
-        event_time_field="ts",
-        sequence={"event_type_field": "type", "unique_by": ["item"]},
-        ttl_ms=HOUR,
-    )
+    table = server.client.create_sequence({"spare": "bool"}, ttl_ms=HOUR)
     time.sleep(2)  # Past the first checkpoint, so that all that follows is replayed.
     event = {"type": "click", "item": "hat"}
     assert table.put("k", ts=now_ms() - HOUR + SECOND, **event) == "APPLIED"
