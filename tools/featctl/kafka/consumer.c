@@ -18,6 +18,7 @@ enum {
 
 struct kafka_consumer {
     struct kafka_client client;
+    const char *topic;
     rd_kafka_error_t *(*store_with_epoch)(rd_kafka_message_t *record); // NULL before 2.1.
     GPtrArray *batch;
     bool is_batch_void;
@@ -76,11 +77,10 @@ static int on_statistics(G_GNUC_UNUSED rd_kafka_t *handle, char *text, size_t si
     return 0; // librdkafka frees the text.
 }
 
-static bool subscribe(struct kafka_consumer *consumer, const char *topic, struct error *error)
+static bool subscribe(struct kafka_consumer *consumer, struct error *error)
 {
-    rd_kafka_poll_set_consumer(consumer->client.handle);
     rd_kafka_topic_partition_list_t *topics = rd_kafka_topic_partition_list_new(1);
-    rd_kafka_topic_partition_list_add(topics, topic, RD_KAFKA_PARTITION_UA);
+    rd_kafka_topic_partition_list_add(topics, consumer->topic, RD_KAFKA_PARTITION_UA);
     rd_kafka_resp_err_t code = rd_kafka_subscribe(consumer->client.handle, topics);
     rd_kafka_topic_partition_list_destroy(topics);
     return code == RD_KAFKA_RESP_ERR_NO_ERROR ||
@@ -99,6 +99,7 @@ struct kafka_consumer *kafka_consumer_join(const rd_kafka_conf_t *conf, const ch
 {
     struct kafka_consumer *consumer = g_new(struct kafka_consumer, 1);
     *consumer = (struct kafka_consumer){
+        .topic = topic,
         .batch = g_ptr_array_new_with_free_func((GDestroyNotify)rd_kafka_message_destroy),
         .partition_count = NO_PLACE};
     // Looked up now, since the library may be newer than the one that featctl was built with.
@@ -109,8 +110,10 @@ struct kafka_consumer *kafka_consumer_join(const rd_kafka_conf_t *conf, const ch
     rd_kafka_conf_set_stats_cb(own, on_statistics);
     rd_kafka_conf_set_rebalance_cb(own, on_rebalance);
     rd_kafka_conf_set_offset_commit_cb(own, on_commit);
-    if (!kafka_client_open(&consumer->client, RD_KAFKA_CONSUMER, own, error) ||
-        !subscribe(consumer, topic, error))
+    bool is_open = kafka_client_open(&consumer->client, RD_KAFKA_CONSUMER, own, error);
+    if (is_open)
+        rd_kafka_poll_set_consumer(consumer->client.handle);
+    if (!is_open || !subscribe(consumer, error))
         g_clear_pointer(&consumer, destroy);
     return consumer;
 }
@@ -155,6 +158,13 @@ static bool is_lasting(rd_kafka_resp_err_t code)
     }
 }
 
+// If the group's coordinator moves just after a rebalance, librdkafka does not ask for the offsets
+// again, and leaves the partitions unread until the next one. Only the text tells this fault apart.
+static bool needs_rebalance(const char *fault)
+{
+    return strstr(fault, "Failed to fetch committed offset") != NULL;
+}
+
 // Gives a record, or NULL if none has come.
 static bool poll_once(struct kafka_consumer *consumer, int wait_ms, rd_kafka_message_t **record,
                       struct error *error)
@@ -167,7 +177,8 @@ static bool poll_once(struct kafka_consumer *consumer, int wait_ms, rd_kafka_mes
     g_clear_pointer(record, rd_kafka_message_destroy);
     if (!is_lasting(code) && code != RD_KAFKA_RESP_ERR__PARTITION_EOF)
         log_event("WARN", error->message, &(struct log_field){0});
-    return kafka_client_check(&consumer->client, error) && !is_lasting(code);
+    return kafka_client_check(&consumer->client, error) && !is_lasting(code) &&
+           (!needs_rebalance(error->message) || subscribe(consumer, error));
 }
 
 const GPtrArray *kafka_consumer_take(struct kafka_consumer *consumer, struct error *error)

@@ -15,7 +15,7 @@ struct kafka_consumer_figures {
     int64_t lag;
 };
 
-// The settings are copied.
+// The settings are copied. The name of the topic must outlive the consumer.
 struct kafka_consumer *kafka_consumer_join(const rd_kafka_conf_t *conf, const char *topic,
                                            const char *group, struct error *error);
 
