@@ -3,9 +3,10 @@
 import socket
 import subprocess
 import uuid
+from contextlib import closing
 from pathlib import Path
 
-from confluent_kafka import Consumer, KafkaError, Message, Producer, TopicPartition
+from confluent_kafka import Consumer, KafkaError, KafkaException, Message, Producer, TopicPartition
 from confluent_kafka.admin import (
     AclBinding,
     AclBindingFilter,
@@ -32,6 +33,11 @@ USERS = ("trusted", "limited")  # The first may do anything, as may the plaintex
 PLAIN_PORT, SASL_PORT, TLS_PORT, CONTROLLER_PORT = range(19092, 19096)
 CLUSTER_ID = "ZmVhdGQtdGVzdC1icm9rZQ"
 QUIET = {"log_level": 0, "reconnect.backoff.max.ms": 200}
+COORDINATOR_NOT_READY = {
+    KafkaError.NOT_COORDINATOR,
+    KafkaError.COORDINATOR_NOT_AVAILABLE,
+    KafkaError.COORDINATOR_LOAD_IN_PROGRESS,
+}
 
 
 def write_properties(path: Path, settings: dict) -> Path:
@@ -207,15 +213,26 @@ class Topic:
         consumer.close()
         return messages
 
+    def _ask_coordinator(self, group: str, request) -> list[TopicPartition]:
+        """A broker that has just started names itself coordinator a moment before it is one."""
+
+        def attempt():
+            with closing(self._consumer(group)) as consumer:
+                try:
+                    return request(consumer)
+                except KafkaException as fault:
+                    if fault.args[0].code() not in COORDINATOR_NOT_READY:
+                        raise
+
+        return eventually(attempt, f"the coordinator of {group}")
+
     def commit(self, group: str, **position: int) -> None:
         """Sets the group's place in the first partition."""
-        consumer = self._consumer(group)
-        consumer.commit(offsets=[TopicPartition(self.name, 0, **position)], asynchronous=False)
-        consumer.close()
+        offsets = [TopicPartition(self.name, 0, **position)]
+        self._ask_coordinator(group, lambda each: each.commit(offsets=offsets, asynchronous=False))
 
     def committed(self, group: str) -> int:
         """How many of its records the group is done with."""
-        consumer = self._consumer(group)
-        offsets = consumer.committed(self._partitions(), PATIENCE_S)
-        consumer.close()
+        wanted = self._partitions()
+        offsets = self._ask_coordinator(group, lambda each: each.committed(wanted, PATIENCE_S))
         return sum(max(each.offset, 0) for each in offsets)
