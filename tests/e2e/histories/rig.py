@@ -1,14 +1,14 @@
 """A cluster whose network and clocks are in the test's hands."""
 
 import itertools
-import struct
+from pathlib import Path
 
+from harness.clock import Clock
 from harness.cluster import Cluster, eventually
 from harness.etcd import Etcd
-from harness.programs import ROOT, environment, run, tool
 from histories.network import Network
 
-PRELOAD = ROOT / "tests" / "e2e" / "histories" / "preload"
+OWN_HOST_SOURCE = Path(__file__).with_name("own_host.c")
 
 
 def host_of(process):
@@ -26,8 +26,7 @@ class Rig(Cluster):
 
     def __init__(self, directory, nodes, services, **flags):
         super().__init__(directory, nodes=0, services=0, **flags)
-        library = directory / "preload.so"
-        run(tool("cc"), "-shared", "-fPIC", "-o", library, *PRELOAD.glob("*.c"))
+        self._clocks = {}
         self.network = Network()
         etcd = self.network.front(self.etcd.address)
         for _ in range(nodes):
@@ -36,24 +35,15 @@ class Rig(Cluster):
         for _ in range(services):
             self.add_service(etcd=etcd)
         for server in self.servers:
-            self._clock_file(server).write_bytes(bytes(8))
-            server.env = {
-                "LD_PRELOAD": str(library),
-                "ASAN_OPTIONS": environment()["ASAN_OPTIONS"] + ":verify_asan_link_order=0",
-                "OWN_HOST": host_of(server),
-                "CLOCK_OFFSET_FILE": str(self._clock_file(server)),
-            }
+            clock = self._clocks[server] = Clock(server.data.parent, beside=[OWN_HOST_SOURCE])
+            server.env = clock.env | {"OWN_HOST": host_of(server)}
 
     @property
     def servers(self):
         return self.nodes + self.services
 
-    def _clock_file(self, server):
-        return server.data.with_name("clock")
-
     def set_clock(self, server, offset_ms):
-        with self._clock_file(server).open("r+b") as file:
-            file.write(struct.pack("q", offset_ms * 1000))
+        self._clocks[server].set_offset(offset_ms)
 
     def settle(self):
         """As every service sees it."""
