@@ -233,8 +233,9 @@ run_long_soak() {
 
 run_long_races() {
     local status=0 suite
+    # ThreadSanitizer crashes in the C11 threads that librdkafka starts.
     tests/races/checked.sh ctest --test-dir "$RACES" --output-on-failure --no-tests=error \
-        --label-exclude simulation || status=1
+        --label-exclude simulation --exclude-regex featctl/consumer || status=1
     # One by one, as elsewhere: a suite's tests share a server, and some read all of its tables.
     for suite in races api model cluster access disk export backup libfeatd featctl; do
         run_pytest_for_races "tests/e2e/$suite" || status=1

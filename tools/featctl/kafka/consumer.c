@@ -10,6 +10,7 @@
 #include "tools/featctl/kafka/statistics.h"
 
 #define LEAVE_MS (5 * SECOND_MS)
+#define REJOIN_MS SECOND_MS // A rejoin can stop the whole group, so a fault must not make it spin.
 
 enum {
     FULL_BATCH_BYTES = 2 << 20,
@@ -23,6 +24,7 @@ struct kafka_consumer {
     GPtrArray *batch;
     bool is_batch_void;
     bool is_paused;
+    int64_t rejoin_due_ms;      // Or 0.
     atomic_int partition_count; // Or NO_PLACE.
     atomic_bool is_connected;
     atomic_int_least64_t lag;
@@ -160,15 +162,25 @@ static bool is_lasting(rd_kafka_resp_err_t code)
 
 // If the group's coordinator moves just after a rebalance, librdkafka does not ask for the offsets
 // again, and leaves the partitions unread until the next one. Only the text tells this fault apart.
-static bool needs_rebalance(const char *fault)
+static bool needs_rejoin(const char *fault)
 {
     return strstr(fault, "Failed to fetch committed offset") != NULL;
+}
+
+static bool rejoin_if_due(struct kafka_consumer *consumer, struct error *error)
+{
+    if (consumer->rejoin_due_ms == 0 || clock_monotonic_ms() < consumer->rejoin_due_ms)
+        return true;
+    consumer->rejoin_due_ms = 0;
+    return subscribe(consumer, error);
 }
 
 // Gives a record, or NULL if none has come.
 static bool poll_once(struct kafka_consumer *consumer, int wait_ms, rd_kafka_message_t **record,
                       struct error *error)
 {
+    if (!rejoin_if_due(consumer, error))
+        return false;
     *record = rd_kafka_consumer_poll(consumer->client.handle, wait_ms);
     rd_kafka_resp_err_t code = *record != NULL ? (*record)->err : RD_KAFKA_RESP_ERR_NO_ERROR;
     if (code == RD_KAFKA_RESP_ERR_NO_ERROR)
@@ -177,8 +189,9 @@ static bool poll_once(struct kafka_consumer *consumer, int wait_ms, rd_kafka_mes
     g_clear_pointer(record, rd_kafka_message_destroy);
     if (!is_lasting(code) && code != RD_KAFKA_RESP_ERR__PARTITION_EOF)
         log_event("WARN", error->message, &(struct log_field){0});
-    return kafka_client_check(&consumer->client, error) && !is_lasting(code) &&
-           (!needs_rebalance(error->message) || subscribe(consumer, error));
+    if (needs_rejoin(error->message))
+        consumer->rejoin_due_ms = clock_monotonic_ms() + REJOIN_MS;
+    return kafka_client_check(&consumer->client, error) && !is_lasting(code);
 }
 
 const GPtrArray *kafka_consumer_take(struct kafka_consumer *consumer, struct error *error)
