@@ -11,45 +11,6 @@ enum {
     MAX_DELAY_MS = 10000,
 };
 
-// ---- Nodes
-
-static void tell(const struct member *member, const char *news)
-{
-    log_info("storage node %s (%016" PRIx64 ") %s", member->address, member->id, news);
-}
-
-static void tell_changes(const struct member *before, const struct member *now)
-{
-    static const char *const states[] = {
-        [MEMBER_ACTIVE] = "gets its share of the slots again",
-        [MEMBER_DRAINING] = "is being drained",
-        [MEMBER_RETIRED] = "is being replaced: its slots go to other nodes",
-    };
-    if (now->is_live && (!before->is_live || now->incarnation != before->incarnation))
-        tell(now, "is back");
-    if (now->is_leaving && !before->is_leaving)
-        tell(now, "is shutting down");
-    if (!now->is_live && before->is_live)
-        tell(now, "is down");
-    if (now->state != before->state)
-        tell(now, states[now->state]);
-}
-
-static void tell_of_nodes(const struct cluster_map *before, const struct cluster_map *now)
-{
-    for (size_t i = 0; i < now->member_count; i++) {
-        const struct member *known = cluster_map_member(before, now->members[i].id);
-        if (known == NULL)
-            tell(&now->members[i], "has joined");
-        else
-            tell_changes(known, &now->members[i]);
-    }
-    for (size_t i = 0; i < before->member_count; i++) {
-        if (cluster_map_member(now, before->members[i].id) == NULL)
-            tell(&before->members[i], "is forgotten");
-    }
-}
-
 // ---- Slots
 
 struct summary {
@@ -117,21 +78,10 @@ static void tell_of_slots(const struct cluster_map *before, const struct cluster
                  summary.incomplete);
 }
 
-// ---- The journal
-
 static void keep(struct cluster_map **place, struct cluster_map *map)
 {
     g_clear_pointer(place, cluster_map_release);
     *place = cluster_map_retain(map);
-}
-
-static bool is_formed(const struct cluster_map *map)
-{
-    for (uint32_t slot = 0; slot < map->slot_count; slot++) {
-        if (map->slots[slot].revision == 0)
-            return false;
-    }
-    return true;
 }
 
 static void flush(struct journal *journal)
@@ -143,13 +93,67 @@ static void flush(struct journal *journal)
     keep(&journal->summed_map, journal->map);
 }
 
+// ---- Nodes
+
+// Closes the summary first, or what this news undoes would cancel out: a join, then a drain.
+static void tell(struct journal *journal, const struct member *member, const char *news)
+{
+    flush(journal);
+    log_info("storage node %s (%016" PRIx64 ") %s", member->address, member->id, news);
+}
+
+static void tell_changes(struct journal *journal, const struct member *before,
+                         const struct member *now)
+{
+    static const char *const states[] = {
+        [MEMBER_ACTIVE] = "gets its share of the slots again",
+        [MEMBER_DRAINING] = "is being drained",
+        [MEMBER_RETIRED] = "is being replaced: its slots go to other nodes",
+    };
+    if (now->is_live && (!before->is_live || now->incarnation != before->incarnation))
+        tell(journal, now, "is back");
+    if (now->is_leaving && !before->is_leaving)
+        tell(journal, now, "is shutting down");
+    if (!now->is_live && before->is_live)
+        tell(journal, now, "is down");
+    if (now->state != before->state)
+        tell(journal, now, states[now->state]);
+}
+
+static void tell_of_nodes(struct journal *journal, const struct cluster_map *now)
+{
+    const struct cluster_map *before = journal->map;
+    for (size_t i = 0; i < now->member_count; i++) {
+        const struct member *known = cluster_map_member(before, now->members[i].id);
+        if (known == NULL)
+            tell(journal, &now->members[i], "has joined");
+        else
+            tell_changes(journal, known, &now->members[i]);
+    }
+    for (size_t i = 0; i < before->member_count; i++) {
+        if (cluster_map_member(now, before->members[i].id) == NULL)
+            tell(journal, &before->members[i], "is forgotten");
+    }
+}
+
+// ---- The journal
+
+static bool is_formed(const struct cluster_map *map)
+{
+    for (uint32_t slot = 0; slot < map->slot_count; slot++) {
+        if (map->slots[slot].revision == 0)
+            return false;
+    }
+    return true;
+}
+
 void journal_set_map(struct journal *journal, struct cluster_map *map, int64_t now_ms)
 {
     const struct cluster_map *before = journal->map;
     if (map->is_controller != (before != NULL && before->is_controller))
         log_info("this service is %s the controller", map->is_controller ? "now" : "no longer");
     if (before != NULL && map->is_controller)
-        tell_of_nodes(before, map);
+        tell_of_nodes(journal, map);
     if (before == NULL || !is_formed(before)) // Placing a new cluster's slots is no move.
         keep(&journal->summed_map, map);
     if (journal->summed_map == before)
