@@ -4,7 +4,7 @@
 pkg_check_modules(check REQUIRED IMPORTED_TARGET check)
 get_property(libraries GLOBAL PROPERTY featd_libraries)
 
-add_library(test_main OBJECT main.c scratch.c)
+add_library(test_main OBJECT capture.c main.c scratch.c)
 target_link_libraries(test_main PUBLIC PkgConfig::check featd_base)
 
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.c)

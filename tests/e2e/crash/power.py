@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from contextlib import contextmanager
 
-from harness.programs import environment, program
+from harness.programs import preloading, program
 
 
 class Power:
@@ -16,9 +16,7 @@ class Power:
         self.records.mkdir()
         self.fuse = server.data.with_name("fuse")
         self.cut_bytes = 0
-        server.env = {
-            "LD_PRELOAD": str(program("libsync_recorder.so")),
-            "ASAN_OPTIONS": environment()["ASAN_OPTIONS"] + ":verify_asan_link_order=0",
+        server.env = preloading(program("libsync_recorder.so")) | {
             "SYNC_RECORDS": str(self.records),
             "SYNC_FUSE": str(self.fuse),
         }

@@ -4,7 +4,7 @@ import struct
 from pathlib import Path
 
 from harness.client import now_ms
-from harness.programs import environment, run, tool
+from harness.programs import preloading, run, tool
 
 SOURCE = Path(__file__).with_name("wall_clock.c")
 
@@ -20,11 +20,7 @@ class Clock:
         run(tool("cc"), "-shared", "-fPIC", "-o", library, SOURCE, *beside)
         self._offset_file.touch()
         self.set_offset(0 if start_ms is None else start_ms - now_ms())
-        self.env = {
-            "LD_PRELOAD": str(library),
-            "ASAN_OPTIONS": environment()["ASAN_OPTIONS"] + ":verify_asan_link_order=0",
-            "CLOCK_OFFSET_FILE": str(self._offset_file),
-        }
+        self.env = preloading(library) | {"CLOCK_OFFSET_FILE": str(self._offset_file)}
 
     def set_offset(self, offset_ms):
         """From the machine's clock. Programs that are running see it at once."""

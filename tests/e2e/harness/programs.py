@@ -50,6 +50,12 @@ def environment(extra=None):
     return kept | (extra or {})
 
 
+def preloading(library):
+    """The variables that load a library into a program, ahead even of ASan's own."""
+    options = environment()["ASAN_OPTIONS"] + ":verify_asan_link_order=0"
+    return {"LD_PRELOAD": str(library), "ASAN_OPTIONS": options}
+
+
 def run(*command, input="", env=None, check=True, timeout=120, **options):
     """Returns a CompletedProcess. Output is text, unless `input` is bytes.
 

@@ -1,25 +1,18 @@
-#include <stdio.h>
-#include <unistd.h>
-
 #include "common/base/thread.h"
+#include "tests/unit/capture.h"
 #include "tests/unit/rpc/loopback.h"
 #include "tests/unit/suite.h"
 
 // Also checks that nothing is written to standard error.
 static struct error failure_to_create(const char *address)
 {
-    FILE *captured = tmpfile();
-    int saved = dup(STDERR_FILENO);
-    ck_assert(captured != NULL && saved >= 0);
-    dup2(fileno(captured), STDERR_FILENO);
+    struct capture capture = capture_start();
     struct error error;
     struct rpc_server_options options = {address, .pollers = rpc_server_start_pollers(1)};
     struct rpc_server *server = rpc_server_create(&options, &error);
     rpc_pollers_stop(options.pollers);
-    dup2(saved, STDERR_FILENO);
-    close(saved);
-    ck_assert_int_eq(lseek(fileno(captured), 0, SEEK_END), 0);
-    ck_assert_int_eq(fclose(captured), 0);
+    g_autofree char *written = capture_finish(capture);
+    ck_assert_str_eq(written, "");
     ck_assert_msg(server == NULL, "listened on %s", address);
     return error;
 }

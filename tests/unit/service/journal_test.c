@@ -1,9 +1,8 @@
 #include "service/controller/journal.h"
 
 #include <glib.h>
-#include <stdio.h>
-#include <unistd.h>
 
+#include "tests/unit/capture.h"
 #include "tests/unit/suite.h"
 
 enum {
@@ -27,9 +26,7 @@ static void show(struct journal *journal, size_t member_count, enum member_state
 
 START_TEST(a_drain_that_undoes_a_join_at_once_hides_neither_move)
 {
-    FILE *log = tmpfile();
-    int own_stderr = dup(STDERR_FILENO);
-    dup2(fileno(log), STDERR_FILENO);
+    struct capture capture = capture_start();
     struct journal journal = {0};
     show(&journal, 1, MEMBER_ACTIVE, OLD_NODE);
     show(&journal, 2, MEMBER_ACTIVE, OLD_NODE);
@@ -37,14 +34,10 @@ START_TEST(a_drain_that_undoes_a_join_at_once_hides_neither_move)
     show(&journal, 2, MEMBER_DRAINING, NEW_NODE);
     show(&journal, 2, MEMBER_DRAINING, OLD_NODE);
     journal_free(&journal);
-    dup2(own_stderr, STDERR_FILENO);
-    close(own_stderr);
 
-    char text[1024] = {0};
-    ck_assert_int_gt(pread(fileno(log), text, sizeof text - 1, 0), 0);
+    g_autofree char *text = capture_finish(capture);
     ck_assert_msg(g_pattern_match_simple("*has joined*moving 1 of 1*drained*moving 1 of 1*", text),
                   "%s", text);
-    fclose(log);
 }
 END_TEST
 
